@@ -1,0 +1,14 @@
+"""Names for the kinds of array that pass between modules."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+# Node and arc numbers. Unsigned, so that Numba emits no test for negative indices.
+INDEX = np.uint32

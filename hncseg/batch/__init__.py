@@ -1,0 +1,1 @@
+"""Many inputs: finding them, naming their outputs, and running them side by side."""

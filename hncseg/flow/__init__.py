@@ -1,0 +1,1 @@
+"""The parametric minimum-cut solver: arrays in, arrays out."""

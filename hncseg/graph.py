@@ -1,0 +1,136 @@
+"""The validated graph that every cut is taken on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hncseg.arrays import INDEX, Floats, Integers, Mask
+from hncseg.errors import InputError
+from hncseg.jit import kernel
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# Both directions of every edge must be numbered in 32 bits.
+MAX_SIZE = 2**31 - 2
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """An undirected graph whose edge k joins nodes ``u[k]`` and ``v[k]`` with ``weights[k]``.
+
+    Build one with `from_edges`, `from_scipy` or `hncseg.pixel_graph`. The constructor itself
+    checks nothing: it is for code that has made contiguous uint32 and float64 arrays of its own.
+    """
+
+    n_nodes: int
+    u: Integers
+    v: Integers
+    weights: Floats
+
+    @classmethod
+    def from_edges(cls, n: int, u: ArrayLike, v: ArrayLike, w: ArrayLike) -> Self:
+        """Build a graph of `n` nodes from each undirected edge given once.
+
+        Parallel edges add up. A loop is never cut, so it is dropped.
+
+        Examples
+        --------
+        >>> Graph.from_edges(3, [0, 1], [1, 2], [2.0, 0.5]).degrees
+        array([2. , 2.5, 0.5])
+        """
+        if not isinstance(n, int | np.integer) or not 0 <= n <= MAX_SIZE:
+            raise InputError(f"the number of nodes must be a whole number up to {MAX_SIZE:,}")
+        u, v = node_indices(u, n, "u"), node_indices(v, n, "v")
+        w = real_numbers(w, "edge weights", signed=False)
+        if not len(u) == len(v) == len(w) <= MAX_SIZE:
+            raise InputError(
+                f"u, v and w must have one length, at most {MAX_SIZE:,}, "
+                f"not {len(u)}, {len(v)} and {len(w)}"
+            )
+        loops = u == v
+        if loops.any():
+            u, v, w = u[~loops], v[~loops], w[~loops]
+        return cls(int(n), u, v, w)
+
+    @classmethod
+    def from_scipy(cls, matrix: Any) -> Self:
+        """Build a graph from a symmetric matrix of weights, or from one triangle of it."""
+        from scipy import sparse
+
+        matrix = sparse.csr_array(matrix)
+        if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+            raise InputError(f"the matrix of weights must be square, not {matrix.shape}")
+        real_numbers(matrix.data, "edge weights", signed=False)
+        matrix = matrix.astype(np.float64)
+        upper, lower = sparse.triu(matrix, 1), sparse.tril(matrix, -1).T
+        mismatch = abs(upper - lower) > 1e-6 * upper  # allows for rounding in single precision
+        if upper.count_nonzero() and lower.count_nonzero() and mismatch.nnz:
+            raise InputError("the matrix of weights is not symmetric; try matrix.maximum(matrix.T)")
+        edges = upper.maximum(lower).tocoo()
+        return cls.from_edges(matrix.shape[0], edges.row, edges.col, edges.data)
+
+    def to_scipy(self) -> "csr_array":
+        """Return the symmetric matrix of weights, without zero entries."""
+        from scipy import sparse
+
+        half = sparse.csr_array((self.weights, (self.u, self.v)), (self.n_nodes, self.n_nodes))
+        return half + half.T
+
+    @cached_property
+    def degrees(self) -> Floats:
+        """The total weight of each node's edges."""
+        return _sum_at_ends(self.n_nodes, self.u, self.v, self.weights)
+
+    def cut(self, mask: Mask) -> float:
+        """Return C(S, S̄), summed from the edges that leave `mask` and no others."""
+        mask = mask.ravel()
+        return float(self.weights[mask.take(self.u) != mask.take(self.v)].sum())
+
+    def subgraph(self, mask: Mask) -> "Graph":
+        """Return the graph between the nodes in `mask`, renumbered in order."""
+        mask = mask.ravel()
+        number = np.cumsum(mask, dtype=INDEX) - INDEX(1)
+        kept = mask.take(self.u) & mask.take(self.v)
+        u, v = number.take(self.u[kept]), number.take(self.v[kept])
+        return Graph(int(np.count_nonzero(mask)), u, v, self.weights[kept])
+
+
+def node_indices(values: ArrayLike, n_nodes: int, name: str) -> Integers:
+    """Return a flat copy of `values` as node numbers, or say why they are none."""
+    indices = np.asarray(values).ravel()
+    if indices.size:
+        if indices.dtype.kind not in "iu":
+            raise InputError(f"{name} must hold whole node numbers, not {indices.dtype}")
+        for extreme in (indices.min(), indices.max()):
+            if not 0 <= extreme < n_nodes:
+                raise InputError(f"{name} names node {extreme}; nodes are 0 to {n_nodes - 1}")
+    return indices.astype(INDEX)
+
+
+def real_numbers(values: ArrayLike, name: str, *, signed: bool) -> Floats:
+    """Return a flat float64 copy of `values`, which must be finite and have a finite sum."""
+    given = np.asarray(values)
+    if given.dtype.kind not in "biuf":
+        raise InputError(f"{name} must be real numbers, not {given.dtype}")
+    numbers = given.astype(np.float64, order="C").ravel()
+    low, high = float(numbers.min(initial=0)), float(numbers.max(initial=0))
+    if not np.isfinite([low, high]).all():
+        raise InputError(f"{name} must be finite, without NaN or infinity")
+    if low < 0 and not signed:
+        raise InputError(f"{name} must not be negative, but one is {low:g}")
+    if np.isinf(4 * (high - low) * numbers.size):
+        raise InputError(f"{name} are too large to add up in floating point; scale them down")
+    return numbers
+
+
+@kernel
+def _sum_at_ends(n_nodes: int, u: Integers, v: Integers, weights: Floats) -> Floats:
+    total = np.zeros(n_nodes)
+    for k in range(len(weights)):
+        total[u[k]] += weights[k]
+        total[v[k]] += weights[k]
+    return total

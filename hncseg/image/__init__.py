@@ -1,0 +1,1 @@
+"""Pixels to graphs, and cuts back to masks."""

@@ -1,0 +1,85 @@
+"""What the user says about the object: points, a box and strokes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hncseg.arrays import Array, Integers
+from hncseg.errors import InputError
+
+UNMARKED, OBJECT, BACKGROUND = 0, 1, 2
+
+
+@dataclass(frozen=True, eq=False)
+class Hints:
+    """Points are (x, y) from 0, and the box (x0, y0, x1, y1) leaves out its far corner.
+
+    Scribbles have the picture's shape: 0 for no mark, 1 for object and 2 for background.
+    """
+
+    fg: Sequence[Sequence[int]] = ()
+    bg: Sequence[Sequence[int]] = ()
+    box: Sequence[int] | None = None
+    scribbles: Array | None = None
+
+    def __bool__(self) -> bool:
+        return len(self.fg) + len(self.bg) > 0 or self.box is not None or self.scribbles is not None
+
+    def marks(self, shape: tuple[int, ...]) -> Integers:
+        """Return a label a pixel. Outside the box, what is not marked otherwise is background."""
+        marks = np.zeros(shape, np.uint8) if self.scribbles is None else self._strokes(shape)
+        for label, points in ((OBJECT, self.fg), (BACKGROUND, self.bg)):
+            for point in points:
+                pixel = _pixel_at(point, shape)
+                if marks[pixel] not in (UNMARKED, label):
+                    raise InputError(f"{_typed(point)} is marked as both object and background")
+                marks[pixel] = label
+        if self.box is not None:
+            outside = marks == UNMARKED
+            outside[self.box_slices(shape)] = False
+            marks[outside] = BACKGROUND
+        return marks
+
+    def box_slices(self, shape: tuple[int, ...]) -> tuple[slice, ...]:
+        """Return the part of the picture that lies in the box; all of it without one."""
+        if self.box is None:
+            return tuple(slice(0, size) for size in shape)
+        if len(self.box) != 2 * len(shape):
+            raise InputError(f"the box {_typed(self.box)} must have {2 * len(shape)} numbers")
+        near, far = np.rint(self.box).astype(int).reshape(2, -1)[:, ::-1]
+        if (near >= far).any():
+            raise InputError(f"the box {_typed(self.box)} is empty: give X0,Y0,X1,Y1 with X0 < X1")
+        near, far = np.maximum(near, 0), np.minimum(far, shape)
+        if (near >= far).any():
+            raise InputError(f"the box {_typed(self.box)} is outside the {size_text(shape)} image")
+        return tuple(map(slice, near.tolist(), far.tolist()))
+
+    def _strokes(self, shape: tuple[int, ...]) -> Integers:
+        given = np.asarray(self.scribbles)
+        if given.shape != shape:
+            raise InputError(
+                f"the scribbles are {size_text(given.shape)}, but the image is {size_text(shape)}"
+            )
+        if not ((given == UNMARKED) | (given == OBJECT) | (given == BACKGROUND)).all():
+            raise InputError("scribbles must be 0 (no mark), 1 (object) or 2 (background)")
+        if not given.any():
+            raise InputError("the scribbles are blank")
+        return given.astype(np.uint8, order="C")
+
+
+def size_text(shape: Sequence[int]) -> str:
+    """Write an array's shape as people give a picture's size: width first."""
+    return "×".join(map(str, reversed(shape)))
+
+
+def _pixel_at(point: Sequence[int], shape: tuple[int, ...]) -> tuple[int, ...]:
+    if np.shape(point) != (len(shape),):
+        raise InputError(f"each point must have {len(shape)} coordinates, x first, not {point}")
+    if not all(0 <= at < size for at, size in zip(reversed(point), shape, strict=True)):
+        raise InputError(f"the point {_typed(point)} is outside the {size_text(shape)} image")
+    return tuple(int(at) for at in reversed(point))
+
+
+def _typed(numbers: Sequence[int]) -> str:
+    return ",".join(map(str, numbers))

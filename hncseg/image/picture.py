@@ -1,0 +1,81 @@
+"""A picture or volume in one form, however it was saved or laid out."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hncseg.arrays import Array, Floats, Mask
+from hncseg.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """Pixel values in their own dtype, so that a large photo is never held as floats.
+
+    Attributes
+    ----------
+    pixels
+        (height, width, channels), or (depth, height, width, channels) for a volume. No alpha.
+    valid
+        False where a pixel is transparent or not a number; None if all take part.
+    spacing
+        The length of a step along each axis of `shape`; None if they are equal.
+    """
+
+    pixels: Array
+    valid: Mask | None = None
+    spacing: tuple[float, ...] | None = None
+
+    @classmethod
+    def from_array(cls, image: "ArrayLike | Self") -> Self:
+        """Take (height, width) or (height, width, channels); of 2 or 4 the last is alpha."""
+        if isinstance(image, cls):
+            return image
+        pixels = np.asarray(image)
+        if pixels.dtype.kind not in "biuf" or pixels.ndim not in (2, 3) or not pixels.size:
+            raise InputError(
+                "an image must be numbers of shape (height, width) or (height, width, channels), "
+                f"not {pixels.dtype} of shape {pixels.shape}"
+            )
+        pixels = np.atleast_3d(pixels.view(np.uint8) if pixels.dtype == bool else pixels)
+        valid = np.ones(pixels.shape[:-1], bool)
+        if pixels.shape[-1] in (2, 4):
+            pixels, valid = pixels[..., :-1], pixels[..., -1] > 0
+        if pixels.dtype.kind == "f":
+            valid &= np.isfinite(pixels).all(axis=-1)
+        return cls(pixels, None if valid.all() else valid)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of a mask of this picture."""
+        return self.pixels.shape[:-1]
+
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        """The lowest and highest value of the pixels that take part."""
+        values = self.pixels if self.valid is None else self.pixels[self.valid]
+        return (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
+
+    @cached_property
+    def tone_range(self) -> tuple[float, float]:
+        """The extremes among values that the next pixel bears out, which no hot pixel sets."""
+        before, after = self.pixels[..., :-1, :], self.pixels[..., 1:, :]
+        if self.valid is not None:
+            pairs = self.valid[..., :-1] & self.valid[..., 1:]
+            before, after = before[pairs], after[pairs]
+        if before.size:
+            low, high = np.maximum(before, after).min(), np.minimum(before, after).max()
+            if low < high:
+                return float(low), float(high)
+        return self.extremes
+
+    def tones(self, values: Array | None = None) -> Floats:
+        """Map the pixels, or `values` taken from them, from `tone_range` to float32 in [0, 1]."""
+        values = self.pixels if values is None else values
+        low, high = self.tone_range
+        tones = np.subtract(values, low, dtype=np.result_type(values, np.float32))
+        tones /= (high - low) or 1
+        return np.fmin(np.fmax(tones, 0, out=tones), 1, out=tones).astype(np.float32, copy=False)

@@ -1,0 +1,46 @@
+"""What a segmentation returns."""
+
+from dataclasses import dataclass
+
+from hncseg.arrays import Floats, Integers, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """A mask and what is known about it.
+
+    Attributes
+    ----------
+    mask
+        True on the object; the picture's shape.
+    working_shape
+        The shape of the grid that the cut was taken on.
+    nc
+        The normalized cut of the mask on that grid's graph; None if one side is empty.
+    value
+        The criterion's own objective; None for ``object``.
+    optimal
+        Whether no set that obeys the same seeds has a lower `value`. If not, the mask is the
+        best of a chain.
+    beta
+        A β at which the chain gives this mask.
+    alternatives
+        Other plausible masks of the chain, each with its β.
+    labels
+        An integer a pixel when there are several regions or objects; 0 is background.
+    levels
+        The β above which each pixel of the working grid is object, if the chain was computed.
+    notes
+        What the user should know about this result, a sentence each.
+    """
+
+    mask: Mask
+    working_shape: tuple[int, ...]
+    nc: float | None = None
+    value: float | None = None
+    optimal: bool = False
+    beta: float | None = None
+    alternatives: tuple[tuple[float, Mask], ...] = ()
+    labels: Integers | None = None
+    levels: Floats | None = None
+    notes: tuple[str, ...] = ()

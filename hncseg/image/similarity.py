@@ -1,0 +1,62 @@
+"""How alike neighbouring pixels are: the weights of the plain pixel graph."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hncseg.arrays import Floats
+from hncseg.graph import Graph
+from hncseg.image.grid import Grid
+from hncseg.image.picture import Picture
+from hncseg.options import GraphOptions
+
+
+def pixel_graph(image: ArrayLike | Picture, **options: Any) -> Graph:
+    """Return the similarity graph of an image. Pixel (x, y) is node ``y * width + x``.
+
+    Neighbours i and j are joined with exp(−α‖fᵢ − fⱼ‖) (``similarity="exponential"``) or
+    exp(−α‖fᵢ − fⱼ‖²) (``"gaussian"``), over the distance between them. With `alpha`, f is the
+    pixel value scaled so that the image spans 0 to 1; without, α is taken from the image.
+    `neighbors` is 4 or 8. Transparent and NaN pixels have no edges.
+
+    Examples
+    --------
+    >>> pixel_graph([[0, 0, 9]], similarity="exponential", alpha=1).weights.round(3)
+    array([1.   , 0.368])
+    """
+    picture = Picture.from_array(image)
+    graph = plain_graph(picture, GraphOptions(**options))
+    if picture.valid is None:
+        return graph
+    pixel = np.flatnonzero(picture.valid)
+    return Graph.from_edges(picture.valid.size, pixel[graph.u], pixel[graph.v], graph.weights)
+
+
+def plain_graph(picture: Picture, options: GraphOptions) -> Graph:
+    """Return the similarity graph whose nodes are the picture's valid pixels, in order."""
+    grid = Grid.build(picture.shape, options.neighbors, spacing=picture.spacing, keep=picture.valid)
+    features = pixel_features(picture, options)
+    features = features.reshape(-1, features.shape[-1])
+    if picture.valid is not None:
+        features = features[picture.valid.ravel()]
+    return grid.graph(similarities(grid.squared_steps(features), options))
+
+
+def pixel_features(picture: Picture, options: GraphOptions) -> Floats:
+    """Return f, the values that similarity compares, with channels on the last axis."""
+    if options.alpha is None:
+        return picture.tones()
+    low, high = picture.extremes
+    return (picture.pixels.astype(np.float64) - low) / ((high - low) or 1)
+
+
+def similarities(squared_steps: Floats, options: GraphOptions) -> Floats:
+    """Turn squared feature distances into similarities from 0 to 1."""
+    gaussian = options.similarity == "gaussian"
+    steps = squared_steps if gaussian else np.sqrt(squared_steps)
+    alpha = options.alpha
+    if alpha is None:
+        mean = steps.mean() if steps.size else 0.0
+        alpha = (0.5 if gaussian else 1.0) / (mean or 1)
+    return np.exp(-alpha * steps)

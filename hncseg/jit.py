@@ -1,0 +1,81 @@
+"""How Numba compiles and caches: `kernel` for entry points, `step` for their named parts.
+
+Give each kernel one signature, by normalising dtype, layout and writability in the function that
+calls it: processes that cache two signatures at once can corrupt the cache's index.
+"""
+
+import functools
+import hashlib
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parent
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It is cached on disk and releases the GIL."""
+    folder = _cache_folder(Path(function.__code__.co_filename).parent)
+    # Numba reads this setting while decorating; the host program's own kernels keep theirs.
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder  # type: ignore[attr-defined]
+    try:
+        compiler = numba.njit(cache=bool(folder), nogil=True, error_model="numpy")
+        return cast(Function, compiler(function))
+    finally:
+        numba.config.CACHE_DIR = usual  # type: ignore[attr-defined]
+
+
+def step(function: Function) -> Function:
+    """Compile a part of a kernel from the same folder. It is inlined and cannot allocate.
+
+    Without reference counting (`_nrt`), passing a tuple of arrays costs nothing.
+    """
+    options: dict[str, Any] = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # less to compile
+    return cast(Function, numba.njit(**options)(function))
+
+
+@functools.cache
+def _cache_folder(source_folder: Path) -> str:
+    """Return a writable folder named after the kernels' sources, or "" if there is none.
+
+    Numba alone would not notice that a step or a constant in another file has changed.
+    """
+    sources = [path.read_bytes() for path in sorted(source_folder.glob("*.py"))]
+    compiled = [source for source in sources if b"hncseg.jit" in source]
+    shared = [(_PACKAGE / name).read_bytes() for name in ("jit.py", "arrays.py")]
+    name = hashlib.sha256(b"".join(compiled + shared)).hexdigest()[:16]
+    preferred = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("hncseg")
+    for root in (Path(preferred), _PACKAGE / "__pycache__"):
+        try:
+            (root / name).mkdir(parents=True, exist_ok=True)
+        except OSError:
+            continue
+        if os.access(root / name, os.W_OK):
+            return str(root / name)
+    return ""
+
+
+class _CompileNotice(event.Listener):
+    """Explain, once, the pause that compiling causes."""
+
+    told = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.told and started.data["dispatcher"].py_func.__module__.startswith("hncseg."):
+            self.told = True
+            logging.getLogger("hncseg").info("Compiling for this machine; later runs skip this.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

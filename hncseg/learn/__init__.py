@@ -1,0 +1,1 @@
+"""Table rows to graphs, and the scikit-learn estimators built on them."""

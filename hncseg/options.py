@@ -1,0 +1,109 @@
+"""The options of a segmentation, defined and checked once for Python and the command line.
+
+This module loads no NumPy, so that `--help` stays quick.
+"""
+
+import math
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Self
+
+from hncseg.errors import OptionError
+
+if TYPE_CHECKING:
+    from hncseg.arrays import Array
+
+RATIO_CRITERIA = (
+    *("hnc1", "rayleigh"),
+    *("nc", "q-normalized", "s-normalized"),
+    *("cheeger", "half-q", "expander"),
+)
+LINEAR_CRITERIA = ("hnc2", "hnc3")
+CRITERIA = ("object", *RATIO_CRITERIA, *LINEAR_CRITERIA)
+METHODS = ("combinatorial", "spectral")
+NEIGHBORS = {2: (8, 4), 3: (6, 18, 26)}  # by dimension, the default first
+SIMILARITIES = ("gaussian", "exponential")
+NODE_WEIGHTS = ("degree", "uniform", "entropy")
+
+
+@dataclass(frozen=True, eq=False)
+class GraphOptions:
+    """How pixels become a graph."""
+
+    neighbors: int | None = None
+    similarity: str = SIMILARITIES[0]
+    alpha: float | None = None
+    inner_alpha: float | None = None
+    node_weights: "str | Array | None" = None
+    features: "Array | None" = None
+
+    def __post_init__(self) -> None:
+        check_choice("similarity", self.similarity, SIMILARITIES)
+        if self.neighbors is not None:
+            check_choice("neighbors", self.neighbors, NEIGHBORS[2] + NEIGHBORS[3])
+        if isinstance(self.node_weights, str):
+            check_choice("node-weights", self.node_weights, NODE_WEIGHTS)
+        check_range("alpha", self.alpha, 0)
+        check_range("inner-alpha", self.inner_alpha, 0)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What to look for in the graph."""
+
+    criterion: str = "object"
+    method: str = METHODS[0]
+    b: float | None = None
+    lam: float | None = None
+    beta: float | None = None
+    min_share: float | None = None
+    alternatives: int = 0
+    exact: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("criterion", self.criterion, CRITERIA)
+        check_choice("method", self.method, METHODS)
+        check_range("b", self.b, 0)
+        check_range("lambda", self.lam, 0)
+        check_range("beta", self.beta)
+        check_range("min-share", self.min_share, 0, 0.5)
+        check_range("alternatives", self.alternatives, 0, 100)
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """Every option of one segmentation but the hints."""
+
+    graph: GraphOptions = field(default_factory=GraphOptions)
+    goal: Goal = field(default_factory=Goal)
+
+    @classmethod
+    def from_keywords(cls, **options: Any) -> Self:
+        """Sort flat keyword options into their groups. None means the default."""
+        graph, goal = (
+            {
+                f.name: value
+                for f in fields(group)
+                if (value := options.pop(f.name, None)) is not None
+            }
+            for group in (GraphOptions, Goal)
+        )
+        if options:
+            raise OptionError(f"there is no option named {', '.join(options)}")
+        return cls(GraphOptions(**graph), Goal(**goal))
+
+
+def check_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
+    """Refuse a value that is not among the choices."""
+    if value not in choices:
+        raise OptionError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")
+
+
+def check_range(
+    name: str, value: float | None, low: float = -math.inf, high: float = math.inf
+) -> None:
+    """Refuse a value that is given but is not a finite number from `low` to `high`."""
+    if value is not None and not (math.isfinite(value) and low <= value <= high):
+        limits = f" from {low:g} to {high:g}" if high < math.inf else f", at least {low:g}"
+        raise OptionError(
+            f"{name} must be a finite number{limits if low > -math.inf else ''}, not {value}"
+        )
