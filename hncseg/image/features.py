@@ -1,0 +1,78 @@
+"""Per-pixel features that stand in for colour, such as filter responses or a network's tokens."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hncseg.arrays import Array, Floats
+from hncseg.errors import InputError
+
+# Principal axes are fitted to about this many pixels; more would cost time and change little.
+AXIS_SAMPLE = 50_000
+
+
+def features_on(features: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    """Return float32 features of shape (*shape, channels), from a grid that covers the picture.
+
+    A coarser grid is interpolated linearly between its cells' centres, a finer one is averaged.
+
+    Examples
+    --------
+    >>> features_on([[0, 4]], (1, 4))[..., 0]
+    array([[0., 1., 3., 4.]], dtype=float32)
+    """
+    values = checked_features(features, shape)
+    for axis, size in enumerate(shape):
+        values = _resize_axis(values, axis, size)
+    return values
+
+
+def checked_features(features: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    """Return the features as float32 with channels last, or say why they cannot be used."""
+    given, ndim = np.asarray(features), len(shape)
+    if given.dtype.kind not in "biuf" or given.ndim not in (ndim, ndim + 1) or not given.size:
+        axes = "height, width" if ndim == 2 else "depth, height, width"
+        raise InputError(
+            f"features must be numbers of shape ({axes}) or ({axes}, channels), "
+            f"not {given.dtype} of shape {given.shape}"
+        )
+    if given.shape[1:] == shape != given.shape[:-1]:
+        raise InputError(
+            f"the features have shape {given.shape}, with channels first; put them last"
+        )
+    with np.errstate(over="ignore"):
+        values = given.reshape(*given.shape[:ndim], -1).astype(np.float32, copy=False)
+    if not np.isfinite(values).all():
+        raise InputError("features must be finite, without NaN or infinity")
+    return values
+
+
+def principal_channels(values: Array, count: int) -> Array:
+    """Return at most `count` channels that keep the distances between pixels best."""
+    if values.shape[-1] <= count:
+        return values
+    rows = values.reshape(-1, values.shape[-1])
+    sample = rows[:: math.ceil(len(rows) / AXIS_SAMPLE)].astype(np.float64)
+    sample = sample[np.isfinite(sample).all(axis=1)]
+    centre = sample.sum(axis=0) / max(len(sample), 1)
+    sample -= centre
+    axes = np.linalg.eigh(sample.T @ sample).eigenvectors[:, : -count - 1 : -1]
+    return (values - centre.astype(np.float32)) @ axes.astype(np.float32)
+
+
+def _resize_axis(values: Floats, axis: int, size: int) -> Floats:
+    given = values.shape[axis]
+    if given == size:
+        return values
+    along = (size,) + (1,) * (values.ndim - axis - 1)
+    if given > size:
+        edges = np.arange(size + 1) * given // size
+        counts = np.diff(edges).astype(np.float32).reshape(along)
+        return np.add.reduceat(values, edges[:-1], axis) / counts
+    at = np.clip((np.arange(size) + 0.5) * given / size - 0.5, 0, given - 1)
+    before = at.astype(np.intp)
+    resized = np.diff(values, axis=axis, append=values.take([-1], axis)).take(before, axis)
+    resized *= (at - before).astype(np.float32).reshape(along)
+    resized += values.take(before, axis)
+    return resized
