@@ -23,6 +23,7 @@ METHODS = ("combinatorial", "spectral")
 NEIGHBORS = {2: (8, 4), 3: (6, 18, 26)}  # by dimension, the default first
 SIMILARITIES = ("gaussian", "exponential")
 NODE_WEIGHTS = ("degree", "uniform", "entropy")
+MAX_MEGAPIXELS = 250.0  # of a file, all pages together; above what cameras make
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,102 @@
+"""The one way in for image files. The format is told by content, never by name."""
+
+import io
+import math
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from hncseg.arrays import Array
+from hncseg.errors import InputError
+from hncseg.io.raster import Raster, check_size
+from hncseg.options import MAX_MEGAPIXELS
+
+TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+NPY_MAGIC = b"\x93NUMPY"
+
+
+def read_images(
+    source: Path | bytes, *, max_megapixels: float = MAX_MEGAPIXELS, name: str | None = None
+) -> list[Raster]:
+    """Read everything in a file: a raster for each time point, frame or unlike page.
+
+    A stack of like pages is one raster, a volume. Any fault is an `InputError` that starts with
+    `name`, by default the path.
+    """
+    name = name or (str(source) if isinstance(source, Path) else "the input")
+    try:
+        with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
+            return _decode(file, max_megapixels)
+    except MemoryError:
+        raise InputError(f"{name}: there is not enough memory to read it") from None
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    except Exception as error:  # decoders raise anything at all on a damaged file
+        cause = getattr(error, "strerror", None) or f"damaged, cut short or unsupported ({error})"
+        raise InputError(f"{name}: {' '.join(cause.split())}") from error
+
+
+def read_image(source: Path | bytes, *, max_megapixels: float = MAX_MEGAPIXELS) -> Raster:
+    """Read a file as one picture or one stack, whether of slices, time points or frames."""
+    rasters = read_images(source, max_megapixels=max_megapixels)
+    whole = rasters[0] if len(rasters) == 1 else Raster.stack(rasters)
+    if whole is None:
+        name = source if isinstance(source, Path) else "the input"
+        raise InputError(f"{name}: its {len(rasters)} images do not make one stack")
+    return whole
+
+
+def read_labels(path: Path, *, max_megapixels: float = MAX_MEGAPIXELS) -> Array:
+    """Read a mask or a label image as stored: one number a pixel, and 0 where transparent.
+
+    A palette image gives its indices. Colours are numbered in order, with black as 0.
+    """
+    raster = read_image(path, max_megapixels=max_megapixels)
+    pixels = raster.pixels
+    if raster.indices is not None:
+        labels = raster.indices
+    elif (pixels == pixels[..., :1]).all():
+        labels = pixels[..., 0]
+    else:
+        codes = np.zeros(raster.shape, np.int64)
+        for channel in np.moveaxis(pixels, -1, 0):
+            levels, level = np.unique(channel, return_inverse=True)
+            codes = np.unique(codes * len(levels) + level, return_inverse=True)[1]
+        labels = codes + pixels.any(axis=-1).all()
+    return labels if raster.alpha is None else labels * (raster.alpha > 0)
+
+
+def _decode(file: BinaryIO, max_megapixels: float) -> list[Raster]:
+    start = file.read(len(NPY_MAGIC))
+    file.seek(0)
+    if not start:
+        raise InputError("the file is empty")
+    if start == NPY_MAGIC:
+        return [_read_npy(file, max_megapixels)]
+    # Each library is loaded by the first file that needs it.
+    if start.startswith(TIFF_MAGIC):
+        from hncseg.io.tiff import read_tiff
+
+        return read_tiff(file, max_megapixels)
+    from hncseg.io.photos import read_photo
+
+    return read_photo(file, max_megapixels)
+
+
+def _read_npy(file: BinaryIO, max_megapixels: float) -> Raster:
+    """Read an array. A third axis holds channels if it is last and at most 4 long."""
+    npy = np.lib.format
+    first = npy.read_magic(file) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(file)
+    if dtype.kind not in "biuf" or len(shape) not in (2, 3, 4):
+        raise InputError(f"an array of {dtype} with shape {shape} is neither picture nor volume")
+    if len(shape) == 2 or (len(shape) == 3 and shape[-1] > 4):
+        shape = (*shape, 1)
+    check_size(math.prod(shape[:-1]), shape[-1], max_megapixels)
+    file.seek(0)
+    native = np.dtype(np.uint8) if dtype.kind == "b" else dtype.newbyteorder("=")
+    pixels = np.ascontiguousarray(np.load(file), native).reshape(shape)
+    if len(shape) == 3 and shape[-1] in (2, 4):
+        return Raster(pixels[..., :-1], pixels[..., -1])
+    return Raster(pixels)

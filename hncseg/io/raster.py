@@ -1,0 +1,96 @@
+"""What is read from an image file, whatever its format."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from hncseg.arrays import Array
+from hncseg.errors import InputError
+from hncseg.image.picture import Picture
+
+SIGNATURE = "hncseg"  # the "Software" field of every image written, by which it is known again
+METRES = {"inch": 0.0254, "m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9}
+
+
+@dataclass(frozen=True)
+class PixelSize:
+    """The width, height and depth of a pixel in `unit`, which is "" if the file names none."""
+
+    x: float
+    y: float
+    z: float | None = None
+    unit: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """A picture or a volume as a viewer shows it, with what its outputs carry over.
+
+    Attributes
+    ----------
+    pixels
+        (height, width, channels) or (depth, height, width, channels), at the file's own depth.
+    alpha
+        The opacity of each pixel, not multiplied into `pixels`.
+    profile
+        The ICC profile that `pixels` are in.
+    indices
+        What a palette image stores for each pixel.
+    """
+
+    pixels: Array
+    alpha: Array | None = None
+    profile: bytes | None = None
+    pixel_size: PixelSize | None = None
+    indices: Array | None = None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of a mask of this raster."""
+        return self.pixels.shape[:-1]
+
+    @cached_property
+    def picture(self) -> Picture:
+        """The raster as the segmenter takes it."""
+        size, spacing = self.pixel_size, None
+        if len(self.shape) == 3 and size and size.z and not size.z == size.y == size.x:
+            spacing = (size.z, size.y, size.x)
+        valid = np.ones(self.shape, bool) if self.alpha is None else self.alpha > 0
+        if self.pixels.dtype.kind == "f":
+            valid &= np.isfinite(self.pixels).all(axis=-1)
+        return Picture(self.pixels, None if valid.all() else valid, spacing)
+
+    def planes(self) -> list[Self]:
+        """Return the slices of a volume, or the picture alone."""
+        if len(self.shape) == 2:
+            return [self]
+        return [
+            replace(self, **{name: array[z] for name, array in self._arrays().items()})
+            for z in range(self.shape[0])
+        ]
+
+    @classmethod
+    def stack(cls, planes: list[Self]) -> Self | None:
+        """Return pictures as one volume, or None if they are not all of one size and kind."""
+        arrays = [plane._arrays() for plane in planes]
+        layouts = {tuple((k, a.shape, a.dtype) for k, a in each.items()) for each in arrays}
+        if len(layouts) > 1 or len(planes[0].shape) > 2:
+            return None
+        return replace(planes[0], **{k: np.stack([each[k] for each in arrays]) for k in arrays[0]})
+
+    def _arrays(self) -> dict[str, Array]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+
+
+def check_size(pixels: int, channels: int, max_megapixels: float) -> None:
+    """Refuse what a header announces, before any of it is decoded. Four channels are a pixel."""
+    megapixels = pixels * max(1, channels / 4) / 1e6
+    if megapixels > max_megapixels:
+        raise InputError(
+            f"{megapixels:,.6g} megapixels is over the limit of {max_megapixels:g}; "
+            "raise it with --max-megapixels"
+        )
+    if not pixels * channels:
+        raise InputError("the image has no pixels")
