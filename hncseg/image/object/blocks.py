@@ -1,4 +1,4 @@
-"""A window of a picture cut into blocks of pixels: the grids between coarse and full size."""
+"""A window of a picture cut into blocks of pixels: the grids from coarse to full size."""
 
 import math
 from dataclasses import dataclass
