@@ -1,0 +1,131 @@
+"""Hochbaum's criteria: rules that score a set from its cut and the volumes of its two sides."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hncseg.arrays import Floats, Integers, Mask
+from hncseg.cuts.nested import NestedSets
+from hncseg.cuts.problem import weights_of_nodes
+from hncseg.errors import OptionError
+from hncseg.graph import Graph
+from hncseg.options import LINEAR_CRITERIA, RATIO_CRITERIA, check_choice, check_range
+
+_BY_DEGREE = ("hnc1", "hnc2", "nc", "cheeger")
+_BY_COUNT = ("s-normalized", "expander")
+_BY_SMALLER_SIDE = ("cheeger", "half-q", "expander")
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A chosen set.
+
+    Attributes
+    ----------
+    mask
+        True for the nodes in S.
+    value
+        The criterion's objective.
+    optimal
+        Whether no set that obeys the same seeds has a lower value. If not, S is the best of a
+        chain or of a sweep.
+    beta
+        A β at which the chain gives S, if it comes from one.
+    """
+
+    mask: Mask
+    value: float
+    optimal: bool = False
+    beta: float | None = None
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """A criterion by name, with its parameters.
+
+    `b` belongs to ``rayleigh``, `lam` to ``hnc2`` and ``hnc3``, and `min_share`, the least share
+    of the volume on each side, to the ratio criteria.
+    """
+
+    name: str
+    b: float | None = None
+    lam: float | None = None
+    min_share: float = 0.0
+
+    def __post_init__(self) -> None:
+        check_choice("criterion", self.name, RATIO_CRITERIA + LINEAR_CRITERIA)
+        check_range("b", self.b, 0)
+        check_range("lambda", self.lam, 0)
+        check_range("min-share", self.min_share, 0, 0.5)
+        for option, value, takers in (
+            ("b", self.b, ("rayleigh",)),
+            ("lambda", self.lam, LINEAR_CRITERIA),
+        ):
+            if (value is None) == (self.name in takers):
+                verb = "needs a value for" if value is None else "takes no"
+                raise OptionError(f"the criterion {self.name} {verb} {option}")
+        if self.min_share and self.name in LINEAR_CRITERIA:
+            raise OptionError(f"the criterion {self.name} takes no min-share")
+
+    @property
+    def exact(self) -> bool:
+        """Whether the chain of this criterion's node weights holds the optimum for its seeds."""
+        return self.name in ("hnc1", "rayleigh", *LINEAR_CRITERIA) and not self.min_share
+
+    @property
+    def takes_node_weights(self) -> bool:
+        """Whether q is the caller's to choose."""
+        return self.name not in (*_BY_DEGREE, *_BY_COUNT, "hnc3")
+
+    def node_weights(self, graph: Graph, chosen: ArrayLike | None = None) -> Floats:
+        """Return this criterion's q: its own if it fixes one, else `chosen` or the degrees."""
+        if self.name in _BY_COUNT:
+            return np.ones(graph.n_nodes)
+        return weights_of_nodes(graph, chosen if self.takes_node_weights else None)
+
+    def score(self, cut: ArrayLike, volume: ArrayLike, rest_volume: ArrayLike) -> Floats:
+        """Return the objective from C(S, S̄), q(S) and q(S̄); +inf where it divides by zero."""
+        cut, volume, rest = np.asarray(cut), np.asarray(volume), np.asarray(rest_volume)
+        inner = np.maximum(volume - cut, 0) / 2  # C(S, S), given that q is the degree
+        if self.lam is not None:
+            return cut - self.lam * inner
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            if self.name == "hnc1":
+                value = cut / inner
+            elif self.b is not None:
+                value = cut / (volume / (1 + self.b) ** 2 + rest * (self.b / (1 + self.b)) ** 2)
+            elif self.name in _BY_SMALLER_SIDE:
+                value = cut / np.minimum(volume, rest)
+            else:
+                value = cut / volume + cut / rest
+        return np.where(np.isnan(value), np.inf, value)
+
+    def allows(self, volume: ArrayLike, rest_volume: ArrayLike) -> Mask:
+        """Whether each side has its least share of the volume."""
+        least = self.min_share * np.add(volume, rest_volume) * (1 - 1e-12)  # for exact halves
+        return np.minimum(volume, rest_volume) >= least
+
+    def choose(self, sets: NestedSets) -> tuple[int, float] | None:
+        """Return the number and value of the best allowed set, or None if there is none."""
+        allowed: Integers = np.arange(len(sets.size))
+        if self.name in RATIO_CRITERIA:
+            proper = (sets.size > 0) & (sets.rest_size > 0)
+            allowed = allowed[proper & self.allows(sets.volume, sets.rest_volume)]
+        if not allowed.size:
+            return None
+        values = self.score(sets.cut, sets.volume, sets.rest_volume)[allowed]
+        return int(allowed[values.argmin()]), float(values.min())
+
+    def of_mask(self, graph: Graph, mask: Mask, node_weights: ArrayLike | None = None) -> float:
+        """Return the objective of one set."""
+        weights, mask = self.node_weights(graph, node_weights), mask.ravel()
+        return float(self.score(graph.cut(mask), weights[mask].sum(), weights[~mask].sum()))
+
+
+def normalized_cut(graph: Graph, mask: Mask) -> float | None:
+    """Return C/d(S) + C/d(S̄): 0 if no weight is cut, and None if a side is empty."""
+    if mask.all() or not mask.any():
+        return None
+    value = Criterion("nc").of_mask(graph, mask)
+    return value if np.isfinite(value) else 0.0

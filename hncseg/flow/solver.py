@@ -1,0 +1,94 @@
+"""A parametric cut in progress, which can be refined for any range of β."""
+
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+
+import numpy as np
+
+from hncseg.arrays import Array, Floats, Integers, Mask
+from hncseg.flow.network import SOURCE, build_network
+from hncseg.flow.pieces import CEILING, FLOOR, START, STOP, Piece, refine
+
+# A graph with fewer arcs is solved before anyone could press Ctrl-C, so it needs no thread.
+BRIEF_ARCS = 300_000
+# A piece with more nodes is a task of its own. Smaller ones would cost more to hand over.
+TASK_NODES = 4_000
+# Levels this close, as a share of their size, differ by the rounding of the node weights alone.
+SAME_LEVEL = 1e-12
+
+
+class Solver:
+    """Minimises cut(S) + Σ over S of (cost − β·weight), with `side` marking the seeds.
+
+    With nodes of weight 0, a window without an end needs the nodes whose level is infinite to
+    be seeds already.
+    """
+
+    def __init__(
+        self,
+        edges: tuple[Integers, Integers, Floats],
+        side: Integers,
+        weight: Floats,
+        cost: Floats,
+        threads: int = 1,
+    ) -> None:
+        self._net = build_network(*edges, side, weight, cost)
+        self._side, self._threads = side, threads
+        n_free = len(self._net.order)
+        whole = np.array([Piece(0, n_free, -np.inf, np.inf, beta=0.0, peak=0.0)])
+        self._pieces = whole if n_free else whole[:0]
+
+    def cut_at(self, beta: float) -> Mask:
+        """Return the smallest optimal set at one β."""
+        self._refine(beta, beta)
+        return self._by_node(self._pieces[:, FLOOR] < beta, self._side == SOURCE)
+
+    def levels(self, low: float = -np.inf, high: float = np.inf) -> Floats:
+        """Return each node's level; −inf if it is below `low`, and +inf from `high` on."""
+        self._refine(low, high)
+        floors = self._pieces[:, FLOOR]
+        levels = np.where(floors < low, -np.inf, np.where(floors < high, floors, np.inf))
+        # The flow has done its work, and its memory can hold the answer.
+        of_seeds = np.copysign(np.inf, self._side, out=self._net.excess)
+        return self._by_node(_merge_close(levels), of_seeds)
+
+    def _refine(self, low: float, high: float) -> None:
+        interrupted = np.zeros(1, bool)
+        window = float(low), float(high)
+        if len(self._net.head) < BRIEF_ARCS:
+            self._pieces = refine(self._net, self._pieces, *window, len(self._side), interrupted)
+            return
+        # Kernels run in other threads even if there is only one, so that this one hears Ctrl-C.
+        largest = TASK_NODES if self._threads > 1 else len(self._side)
+        finished = []
+        with ThreadPoolExecutor(self._threads) as pool:
+            try:
+                running = {
+                    pool.submit(refine, self._net, self._pieces, *window, largest, interrupted)
+                }
+                while running:
+                    ended, running = wait(running, return_when=FIRST_COMPLETED)
+                    for parts in (task.result() for task in ended):
+                        floor, ceiling = parts[:, FLOOR], parts[:, CEILING]
+                        unsettled = (floor < ceiling) & (ceiling > low) & (floor < high)
+                        finished.append(parts[~unsettled])
+                        running |= {
+                            pool.submit(refine, self._net, row, *window, largest, interrupted)
+                            for row in parts[unsettled, None]
+                        }
+            finally:
+                interrupted[0] = True
+        self._pieces = np.concatenate(finished)
+
+    def _by_node(self, by_piece: Array, result: Array) -> Array:
+        """Write each piece's value at its nodes, over `result`."""
+        in_order = np.argsort(self._pieces[:, START])
+        sizes = (self._pieces[:, STOP] - self._pieces[:, START]).astype(int)
+        result[self._net.order] = np.repeat(by_piece[in_order], sizes[in_order])
+        return result
+
+
+def _merge_close(levels: Floats) -> Floats:
+    distinct, rank = np.unique(levels, return_inverse=True)
+    starts_anew = np.ones(len(distinct), bool)
+    starts_anew[1:] = ~np.isclose(distinct[1:], distinct[:-1], rtol=SAME_LEVEL, atol=0)
+    return distinct[starts_anew][np.cumsum(starts_anew) - 1][rank] + 0.0  # adding 0 clears −0
