@@ -1,0 +1,105 @@
+"""Recursive normalized cuts: split the best part first, then read any number of parts."""
+
+import heapq
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hncseg.arrays import Floats, Integers
+from hncseg.cuts.criteria import Cut
+from hncseg.cuts.problem import weights_of_nodes
+from hncseg.graph import Graph
+from hncseg.options import check_range
+
+
+class Splitter(Protocol):
+    """Cuts a graph in two, or returns None if it finds no way to."""
+
+    def __call__(self, graph: Graph, /, *, node_weights: Floats | None) -> Cut | None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    """Nested partitions of a graph. Split k takes part k + 1 out of part ``parents[k]``.
+
+    Attributes
+    ----------
+    finest
+        Each node's part after every split.
+    parents
+        The part that each split divides.
+    values
+        Each split's objective, on the part that it divides.
+    """
+
+    finest: Integers
+    parents: Integers
+    values: Floats
+
+    @property
+    def n_parts(self) -> int:
+        """The most parts that can be read."""
+        return len(self.parents) + 1
+
+    def labels(self, n_parts: int) -> Integers:
+        """Return each node's part, from 0, among `n_parts` or as many as there are."""
+        check_range("the number of parts", n_parts, 1)
+        ancestor = np.arange(self.n_parts)
+        for part in range(n_parts, self.n_parts):
+            ancestor[part] = ancestor[self.parents[part - 1]]
+        return ancestor[self.finest]
+
+    def parts_below(self, value: float) -> int:
+        """Return how many parts there are when the next split would reach `value`."""
+        return 1 + int(np.count_nonzero(np.maximum.accumulate(self.values) < value))
+
+
+def recursive_cuts(
+    graph: Graph,
+    max_parts: int,
+    *,
+    splitter: Splitter,
+    node_weights: ArrayLike | None = None,
+    max_value: float = math.inf,
+) -> Hierarchy:
+    """Split a graph again and again, each time in the part whose cut has the lowest value.
+
+    Parameters
+    ----------
+    graph
+        The graph to partition.
+    max_parts
+        Stop at this many parts. There are fewer if no part can be split.
+    splitter
+        Called as ``splitter(subgraph, node_weights=...)``.
+    node_weights
+        q. By default the splitter gets None, and so uses the degrees within each part.
+    max_value
+        Stop before a split whose value reaches this.
+    """
+    check_range("the number of parts", max_parts, 1)
+    weights = None if node_weights is None else weights_of_nodes(graph, node_weights)
+    finest = np.zeros(graph.n_nodes, np.intp)
+    parents: list[int] = []
+    values: list[float] = []
+    offers: list[tuple[float, int, Cut, Graph, Integers]] = []
+    unsolved = [(0, graph, np.arange(graph.n_nodes))]
+    while len(parents) + 1 < max_parts:
+        for part, inner, nodes in unsolved:
+            own_weights = None if weights is None else weights[nodes]
+            cut = splitter(inner, node_weights=own_weights) if len(nodes) > 1 else None
+            if cut is not None and cut.value < max_value:
+                heapq.heappush(offers, (cut.value, part, cut, inner, nodes))
+        if not offers:
+            break
+        value, part, cut, inner, nodes = heapq.heappop(offers)
+        parents.append(part)
+        values.append(value)
+        leaving = cut.mask != cut.mask[0]  # so that numbers do not depend on which side is S
+        finest[nodes[leaving]] = len(parents)
+        sides = (part, ~leaving), (len(parents), leaving)
+        unsolved = [(number, inner.subgraph(side), nodes[side]) for number, side in sides]
+    return Hierarchy(finest, np.array(parents, np.intp), np.array(values))
