@@ -1,0 +1,242 @@
+"""SNC and KSNC: Hochbaum's normalized cut with the labelled rows as seeds."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import UndefinedMetricWarning
+from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import assert_all_finite, check_is_fitted
+
+from hncseg.arrays import Array, Floats, Integers
+from hncseg.errors import InputError, OptionError
+from hncseg.learn import adaptive, tuning
+from hncseg.learn.encoding import Encoder, as_frame
+from hncseg.learn.gaussian import GaussianLinker, epsilon_candidates
+from hncseg.learn.links import Labelled, Linker, Links
+from hncseg.learn.neighbors import nearest
+from hncseg.learn.pairs import NEIGHBOR_GRAPHS, fit_pairing
+from hncseg.learn.progress import tracked
+from hncseg.learn.sparse import SparseGrid
+from hncseg.options import check_range
+
+# Each class takes a chain; a column with more values than this is seldom a class at all.
+MAX_CLASSES = 200
+# Gaussian weights are tuned on this many rows, since each may have thousands of partners.
+GAUSSIAN_VALIDATION_ROWS = 4000
+# Rows of one level are ordered by their own labelled neighbours, by this share of the level.
+TIE_BREAK = 1e-9
+
+
+class SNC(ClassifierMixin, BaseEstimator):
+    """Supervised normalized cut: the positive rows S minimise C(S, S̄) − λ d(S).
+
+    The rows given to `predict` are the nodes of one graph, and the labelled rows are its seeds.
+    More than two classes are each cut against the rest. Data frames may hold text and gaps.
+
+    Parameters
+    ----------
+    scoring : str or callable
+        The scikit-learn scorer that λ, and ε if there is one, are tuned for.
+    lam : float, optional
+        λ, of either sign; raising it makes more rows positive. By default it is tuned.
+    graph : {"neighbors", "exact", "complete"} or SparseGrid
+        The pairs that get an edge. "neighbors" is "exact" up to about 20,000 rows.
+    epsilon : float, optional
+        Use the published weights exp(−dist² / 2ε²) on attributes scaled to [0, 1]. A complete
+        graph or a grid always does, and tunes ε if it is not given.
+    n_neighbors : int
+        The number of neighbours of a row.
+    forest : bool
+        Whether a random forest scales the columns and adds its vote to the default weights.
+    cv : int
+        The number of validation folds.
+    random_state : int, RandomState or None
+        Seeds the folds, the forest and the grid's sample.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+    lambda_ : float
+    epsilon_ : float or None
+
+    Examples
+    --------
+    >>> SNC().fit([[0], [1], [2], [7], [8], [9]], list("aaabbb")).predict([[1.5], [7.5]]).tolist()
+    ['a', 'b']
+    """
+
+    def __init__(
+        self,
+        scoring: tuning.Scoring = "accuracy",
+        *,
+        lam: float | None = None,
+        graph: str | SparseGrid = "neighbors",
+        epsilon: float | None = None,
+        n_neighbors: int = 30,
+        forest: bool = True,
+        cv: int = 10,
+        random_state: Any = 0,
+    ) -> None:
+        self.scoring = scoring
+        self.lam = lam
+        self.graph = graph
+        self.epsilon = epsilon
+        self.n_neighbors = n_neighbors
+        self.forest = forest
+        self.cv = cv
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Keep the labelled rows, learn the weights, and tune λ from one chain a fold."""
+        self._check_options()
+        frame = as_frame(self, X, reset=True)
+        self.classes_, codes = _classes(y)
+        check_consistent_length(frame, codes)
+        random = check_random_state(self.random_state)
+        gaussian = self.epsilon is not None or self.graph not in NEIGHBOR_GRAPHS
+        self._encoder = Encoder(frame, unit_range=gaussian)
+        # Shuffled, so that any prefix is a sample and ties do not favour the class listed first.
+        order = random.permutation(len(codes))
+        points = self._encoder.points(frame)[order]
+        self._labelled = Labelled(points, codes[order], len(self.classes_))
+
+        linkers = self._gaussian_linkers(random) if gaussian else [self._adaptive_linker(random)]
+        if self.lam is not None and len(linkers) == 1:
+            self._linker, self.lambda_ = linkers[0], float(self.lam)
+        else:
+            most_rows = GAUSSIAN_VALIDATION_ROWS if gaussian else adaptive.SAMPLE_ROWS
+            folds = tuning.folds(self._labelled.codes, self.cv, most_rows)
+            trials = [(linker, *self._validate(linker, folds)) for linker in linkers]
+            self._linker, self.lambda_, _ = max(trials, key=lambda trial: trial[2])
+        self.epsilon_ = self._linker.epsilon if isinstance(self._linker, GaussianLinker) else None
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        """Return λ minus each row's level: positive for ``classes_[1]``, or a column a class."""
+        check_is_fitted(self)
+        points = self._encoder.points(as_frame(self, X, reset=False))
+        levels = self._levels(self._linker, points, self._labelled)
+        return tuning.margins(levels, self.lambda_, self._labelled.codes)
+
+    def predict(self, X: Any) -> Array:
+        """Label the rows of `X` together, by one cut."""
+        codes = tuning.winners(self.decision_function(X))
+        return self.classes_[codes]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _check_options(self) -> None:
+        check_range("lambda", self.lam)
+        check_range("n_neighbors", self.n_neighbors, 1)
+        check_range("cv", self.cv, 2)
+        if self.epsilon is not None and not 0 < self.epsilon < np.inf:
+            raise OptionError(f"epsilon must be a positive number, not {self.epsilon}")
+
+    def _adaptive_linker(self, random: np.random.RandomState) -> Linker:
+        exact = self.graph == "exact"
+        return adaptive.fit_adaptive(
+            self._labelled, self.n_neighbors, exact=exact, forest=self.forest, random=random
+        )
+
+    def _gaussian_linkers(self, random: np.random.RandomState) -> list[Linker]:
+        points = self._labelled.points
+        pairing = fit_pairing(self.graph, points, self.n_neighbors, random)
+        epsilons = [self.epsilon] if self.epsilon else epsilon_candidates(points)
+        return [GaussianLinker(pairing, epsilon, guarded=self.lam is None) for epsilon in epsilons]
+
+    def _validate(self, linker: Linker, folds: list[Integers]) -> tuple[float, float]:
+        """Return the λ to use with `linker`, and its score on the held-out rows."""
+        points, codes, _ = labelled = self._labelled
+        levels = np.vstack(
+            [
+                self._levels(linker, points[rows], labelled.without(rows), rows)
+                for rows in tracked(folds, "Tuning")
+            ]
+        )
+        truth = codes[np.concatenate(folds)]
+        score = tuning.margin_scorer(self.scoring, self.classes_)
+        with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
+            lam = tuning.best_lambda(levels, truth, score, codes) if self.lam is None else self.lam
+            return float(lam), score(tuning.margins(levels, lam, codes), truth)
+
+    def _levels(
+        self, linker: Linker, points: Floats, labelled: Labelled, held_out: Integers | None = None
+    ) -> Floats:
+        """Return the rows' levels: for the later of two classes, or else a column a class."""
+        links = linker.link(points, labelled, held_out)
+        weights = self._node_weights(links, linker, points, labelled)
+        cut_out = [1] if labelled.n_classes == 2 else list(range(labelled.n_classes))
+        columns = [links.levels(code, weights[:, code]) for code in tracked(cut_out, "Cutting")]
+        levels = np.clip(np.column_stack(columns), -tuning.FAR, tuning.FAR)
+        support = links.pull[:, cut_out] / links.pull.sum(axis=1, keepdims=True)
+        return levels - TIE_BREAK * abs(levels) * support
+
+    def _node_weights(
+        self, links: Links, linker: Linker, points: Floats, labelled: Labelled
+    ) -> Floats:
+        """Return q for each row and class."""
+        return np.broadcast_to(links.degrees[:, None], links.pull.shape)
+
+
+class KSNC(SNC):
+    """SNC whose node weight q is the share of positives among a row's `k` nearest labelled rows.
+
+    The positive rows S minimise C(S, S̄) − λ q(S). The other parameters are those of `SNC`.
+    """
+
+    def __init__(
+        self,
+        scoring: tuning.Scoring = "accuracy",
+        *,
+        k: int = 3,
+        lam: float | None = None,
+        graph: str | SparseGrid = "neighbors",
+        epsilon: float | None = None,
+        n_neighbors: int = 30,
+        forest: bool = True,
+        cv: int = 10,
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(
+            scoring,
+            lam=lam,
+            graph=graph,
+            epsilon=epsilon,
+            n_neighbors=n_neighbors,
+            forest=forest,
+            cv=cv,
+            random_state=random_state,
+        )
+        self.k = k
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        check_range("k", self.k, 1)
+
+    def _node_weights(
+        self, links: Links, linker: Linker, points: Floats, labelled: Labelled
+    ) -> Floats:
+        queries, known = points * linker.scales, labelled.points * linker.scales
+        rows = nearest(queries, known, self.k, exact=self.graph == "exact").rows
+        return labelled.tally(rows, np.ones(rows.shape)) / rows.shape[1]
+
+
+def _classes(y: Any) -> tuple[Array, Integers]:
+    """Return the distinct labels, and each row's number among them."""
+    labels = column_or_1d(y, warn=True)
+    assert_all_finite(labels, input_name="y")
+    check_classification_targets(labels)
+    classes, codes = np.unique(labels, return_inverse=True)
+    if len(classes) < 2:
+        raise InputError("the labelled rows hold only one class; label some rows of another")
+    if len(classes) > MAX_CLASSES:
+        raise InputError(
+            f"the labels take {len(classes):,} values, over the limit of {MAX_CLASSES} classes"
+        )
+    return classes, codes

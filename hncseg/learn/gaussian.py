@@ -1,0 +1,66 @@
+"""The published graph: w = exp(−dist² / 2ε²) on attributes scaled to [0, 1]."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hncseg.arrays import Floats, Integers
+from hncseg.graph import Graph
+from hncseg.learn.links import Labelled, Links
+from hncseg.learn.neighbors import nearest, nearest_others
+from hncseg.learn.pairs import Pairing
+from hncseg.learn.sparse import squared_distances
+
+# ε is tuned among these multiples of the usual distance from a row to its neighbours.
+EPSILON_FACTORS = (0.125, 0.25, 0.5, 1.0)
+# That distance is measured from this many rows to this many neighbours each.
+PROBE_ROWS, PROBE_NEIGHBORS = 500, 10
+# An edge this much lighter than the pull on both its ends moves no level beyond rounding.
+NEGLIGIBLE = 1e-14
+# A row with no labelled partner gets an edge of this share of its degree to the nearest one.
+FAINT = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class GaussianLinker:
+    """Weighs the pairs of `pairing`. With `guarded`, a majority of unlabelled rows is damped."""
+
+    pairing: Pairing
+    epsilon: float
+    guarded: bool
+    scales: float = 1.0
+
+    def link(self, points: Floats, labelled: Labelled, held_out: Integers | None) -> Links:
+        n, n_classes = len(points), labelled.n_classes
+        pull = np.zeros((n, n_classes))
+        edges = []
+        for u, v, weights in self._edges(np.vstack([points, labelled.points]), n):
+            seed = v >= n
+            slots = u[seed].astype(np.intp) * n_classes + labelled.codes[v[seed] - n]
+            np.add.at(pull.reshape(-1), slots, weights[seed])
+            edges.append((u[~seed], v[~seed], weights[~seed]))
+        floor = NEGLIGIBLE * pull.sum(axis=1)
+        for position, (u, v, weights) in enumerate(edges):
+            felt = weights > np.minimum(floor[u], floor[v])
+            edges[position] = u[felt], v[felt], weights[felt]
+        graph = Graph(n, *map(np.concatenate, zip(*edges, strict=True)))
+
+        adrift = np.flatnonzero(pull.sum(axis=1) < np.finfo(float).tiny / FAINT)
+        if len(adrift):
+            codes = labelled.codes[nearest(points[adrift], labelled.points, 1).rows[:, 0]]
+            faint = FAINT * graph.degrees[adrift]
+            pull[adrift, codes] = np.where(faint > np.finfo(float).tiny, faint, 1)
+        links = Links(graph, pull)
+        return links.damped() if self.guarded and n > len(labelled.codes) else links
+
+    def _edges(self, points: Floats, first: int) -> Iterator[tuple[Integers, Integers, Floats]]:
+        for u, v in self.pairing.pairs(points, first):
+            yield u, v, np.exp(squared_distances(points, u, v) / (-2 * self.epsilon**2))
+
+
+def epsilon_candidates(points: Floats) -> list[float]:
+    """Return values of ε from nearly one neighbour's vote to a wide one."""
+    squared = nearest_others(points, PROBE_NEIGHBORS, first=PROBE_ROWS).squared
+    usual = float(np.sqrt(squared.mean())) or 1.0
+    return [factor * usual for factor in EPSILON_FACTORS]

@@ -1,0 +1,67 @@
+"""The cut problem of some unlabelled rows, with the labelled rows merged into one seed a class."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from hncseg.arrays import Floats, Integers
+from hncseg.cuts.solve import parametric_cut
+from hncseg.graph import Graph
+
+# A row's edges to unlabelled rows weigh at most this times those to labelled rows. With more,
+# unlabelled rows correct each other more, until they all take one class.
+UNLABELLED_SHARE = 0.15
+
+
+class Labelled(NamedTuple):
+    """Labelled rows in random order; `codes` number the classes from 0."""
+
+    points: Floats
+    codes: Integers
+    n_classes: int
+
+    def without(self, rows: Integers) -> "Labelled":
+        """Return the other rows."""
+        points, codes = np.delete(self.points, rows, axis=0), np.delete(self.codes, rows)
+        return Labelled(points, codes, self.n_classes)
+
+    def tally(self, rows: Integers, weights: Floats) -> Floats:
+        """Add up the `weights` of each list of `rows` by class."""
+        slots = np.arange(len(rows))[:, None] * self.n_classes + self.codes[rows]
+        totals = np.bincount(slots.ravel(), weights.ravel(), len(rows) * self.n_classes)
+        return totals.reshape(len(rows), self.n_classes)
+
+
+class Links(NamedTuple):
+    """The `graph` among unlabelled rows, and the weight that joins each to each class (`pull`)."""
+
+    graph: Graph
+    pull: Floats
+
+    @property
+    def degrees(self) -> Floats:
+        """The total weight of each row's edges, to labelled and unlabelled rows alike."""
+        return self.graph.degrees + self.pull.sum(axis=1)
+
+    def levels(self, code: int, node_weights: Floats) -> Floats:
+        """Return the λ above which each row joins class `code`, against all other classes."""
+        costs = self.pull.sum(axis=1) - 2 * self.pull[:, code]
+        return parametric_cut(self.graph, node_weights=node_weights, costs=costs).levels
+
+    def damped(self) -> "Links":
+        """Weaken the edges among unlabelled rows wherever they would drown the labels."""
+        graph, allowed = self.graph, UNLABELLED_SHARE * self.pull.sum(axis=1)
+        factor = allowed / np.maximum(graph.degrees, allowed)
+        weights = graph.weights * np.minimum(factor[graph.u], factor[graph.v])
+        return Links(Graph(graph.n_nodes, graph.u, graph.v, weights), self.pull)
+
+
+class Linker(Protocol):
+    """A fitted rule that joins unlabelled rows to labelled ones and to each other."""
+
+    @property
+    def scales(self) -> Floats | float:
+        """What the columns are multiplied by before distances are taken."""
+
+    def link(self, points: Floats, labelled: Labelled, held_out: Integers | None) -> Links:
+        """Link `points`. In validation, `held_out` says which of the fitted rows they are."""

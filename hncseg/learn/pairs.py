@@ -1,0 +1,68 @@
+"""Which pairs of rows an estimator's `graph` option joins."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+
+from hncseg.arrays import INDEX, Floats, Integers
+from hncseg.learn.neighbors import nearest_others
+from hncseg.learn.sparse import Blocks, SparseGrid, principal_axes
+from hncseg.options import check_choice
+
+NEIGHBOR_GRAPHS = ("neighbors", "exact")
+GRAPHS = (*NEIGHBOR_GRAPHS, "complete")
+
+
+class Pairing(Protocol):
+    """A rule for choosing the pairs of rows that get an edge."""
+
+    def pairs(self, points: Floats, first: int) -> Iterable[tuple[Integers, Integers]]:
+        """Give in chunks every pair u < v whose u is one of the `first` so many rows."""
+
+
+@dataclass(frozen=True)
+class NeighborPairing:
+    """Pairs two rows if either is among the other's `n_neighbors` nearest."""
+
+    n_neighbors: int
+    exact: bool
+
+    def pairs(self, points: Floats, first: int) -> Iterable[tuple[Integers, Integers]]:
+        rows = nearest_others(points, self.n_neighbors, exact=self.exact).rows
+        arcs = arc_matrix(rows, np.ones(rows.shape, bool))
+        u, v = sparse.triu((arcs + arcs.T)[:first]).coords
+        return [(u.astype(INDEX), v.astype(INDEX))]
+
+
+@dataclass(frozen=True, eq=False)
+class GridPairing:
+    """Pairs rows by sparse computation on fixed `axes`."""
+
+    grid: SparseGrid
+    axes: Floats
+
+    def pairs(self, points: Floats, first: int) -> Iterable[tuple[Integers, Integers]]:
+        blocks = Blocks(points @ self.axes, self.grid)
+        blocks.check_size(stored=slice(first))
+        return blocks.pairs(first)
+
+
+def fit_pairing(
+    graph: str | SparseGrid, points: Floats, n_neighbors: int, random: np.random.RandomState
+) -> Pairing:
+    """Return the rule that `graph` names, with any axes estimated from `points`."""
+    if not isinstance(graph, SparseGrid):
+        check_choice("graph", graph, GRAPHS)
+        if graph in NEIGHBOR_GRAPHS:
+            return NeighborPairing(n_neighbors, exact=graph == "exact")
+        graph = SparseGrid(resolution=1)
+    return GridPairing(graph, principal_axes(points, graph.components, graph.sample_rows, random))
+
+
+def arc_matrix(rows: Integers, weights: Floats) -> sparse.csr_array:
+    """Return the square matrix that holds each row's `weights` at its list of `rows`."""
+    n, k = rows.shape
+    return sparse.csr_array((weights.ravel(), rows.ravel(), np.arange(n + 1) * k), (n, n))

@@ -1,0 +1,104 @@
+"""Choosing λ from the levels of held-out rows, which already hold the answer for every λ."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import get_scorer
+
+from hncseg.arrays import Array, Floats, Integers
+
+Scoring = str | Callable[..., float]
+
+# The values of λ that are scored; more is finer and slower.
+CANDIDATES = 61
+# They reach at most this many times the median level from 0, so a few huge levels do not thin them.
+REACH = 5.0
+# Scores are averaged over this share of the range at 100 rows, and less as rows grow. More
+# ignores more luck, and blurs a sharp optimum.
+SMOOTHING = 0.1
+# The extremes of λ must win by the score of this many rows; it keeps tiny tables near λ = 0.
+INERTIA_ROWS = 2.0
+# A λ that finds under this share of a class's number of rows has all but dropped the class.
+LEAST_FOUND = 0.25
+# Stands in for the infinite level of a row whose side no λ changes.
+FAR = 1e9
+
+
+def folds(codes: Integers, count: int, most_rows: int) -> list[Integers]:
+    """Split the first `most_rows` rows into stratified folds, each at most 1 / `count` of all."""
+    by_class = np.argsort(codes[:most_rows], kind="stable")
+    needed = min(int(np.ceil(count * len(by_class) / len(codes))), len(by_class))
+    return [by_class[start::needed] for start in range(needed)]
+
+
+def margins(levels: Floats, lam: float, codes: Integers) -> Floats:
+    """Return λ − level: one column for two classes, or else one a class.
+
+    Raising every class alike would change nothing, so among many classes λ counts in proportion
+    to how much rarer a class is than the commonest in `codes`.
+    """
+    if levels.shape[1] == 1:
+        return lam - levels[:, 0]
+    counts = np.bincount(codes, minlength=levels.shape[1])
+    return lam * (1 - counts / counts.max()) - levels
+
+
+def winners(scores: Floats) -> Integers:
+    """Return the class that each row's margins choose."""
+    return (scores > 0).astype(np.intp) if scores.ndim == 1 else scores.argmax(axis=1)
+
+
+def best_lambda(
+    levels: Floats, truth: Integers, score: Callable[[Floats, Integers], float], codes: Integers
+) -> float:
+    """Return the λ around which the held-out rows with these `levels` score best."""
+    finite = levels[abs(levels) < FAR / 2]
+    if not finite.any():
+        return 0.0
+    reach = REACH * np.median(abs(finite[finite != 0]))
+    candidates = np.linspace(*np.clip([finite.min(), finite.max()], -reach, reach), CANDIDATES)
+    expected = np.bincount(truth)
+    scores, keeps_classes = np.empty(CANDIDATES), np.ones(CANDIDATES, bool)
+    for position, lam in enumerate(candidates):
+        decided = margins(levels, lam, codes)
+        scores[position] = score(decided, truth)
+        if decided.ndim == 1:
+            found = np.bincount(winners(decided), minlength=2)[: len(expected)]
+            keeps_classes[position] = (found >= LEAST_FOUND * expected).all()
+
+    width = SMOOTHING * CANDIDATES * (100 / max(len(truth), 100)) ** 0.2
+    merit = gaussian_filter1d(np.nan_to_num(scores), width, mode="nearest")
+    merit -= INERTIA_ROWS / len(truth) * (candidates / abs(candidates).max()) ** 2
+    if keeps_classes.any():
+        merit[~keeps_classes] = -np.inf
+    return float(candidates[merit.argmax()])
+
+
+def margin_scorer(scoring: Scoring, classes: Array) -> Callable[[Floats, Integers], float]:
+    """Adapt a scikit-learn scorer to margins and class codes.
+
+    "f1" and its kin score the label 1, or else the later of two classes, or else the mean class.
+    """
+    if isinstance(scoring, str):
+        if len(classes) > 2 and scoring in ("f1", "precision", "recall", "jaccard"):
+            scoring += "_macro"
+        if classes.dtype.kind not in "iuf" or 1 not in classes:
+            classes = np.arange(len(classes))
+    scorer, decided = get_scorer(scoring), _Decided(classes)
+    return lambda scores, truth: float(scorer(decided, scores, classes[truth]))
+
+
+class _Decided(ClassifierMixin, BaseEstimator):
+    """What a scorer is shown: a classifier whose input is its own margins."""
+
+    def __init__(self, classes_: Array) -> None:
+        self.classes_ = classes_
+
+    def decision_function(self, scores: Floats) -> Floats:
+        return scores
+
+    def predict(self, scores: Floats) -> Any:
+        return self.classes_[winners(scores)]
