@@ -59,6 +59,9 @@ class Goal:
     min_share: float | None = None
     alternatives: int = 0
     exact: bool = False
+    regions: int | str | None = None
+    instances: bool = False
+    diameter: float | None = None
 
     def __post_init__(self) -> None:
         check_choice("criterion", self.criterion, CRITERIA)
