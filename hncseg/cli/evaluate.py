@@ -1,0 +1,68 @@
+"""`hncseg evaluate`: scores of results against the truth."""
+
+import json
+from pathlib import Path
+from statistics import fmean
+
+import click
+
+from hncseg.errors import InputError
+
+HEADINGS = {"iou": "IoU", "dice": "Dice", "boundary_f": "Boundary F"}
+EXISTING = click.Path(exists=True, path_type=Path)
+
+
+@click.command("evaluate")
+@click.argument("found", type=EXISTING)
+@click.argument("truth", type=EXISTING)
+@click.option(
+    "--ignore",
+    type=int,
+    metavar="VALUE",
+    help="Leave out pixels whose truth is this. [default: 128 in a truth of 0, 128 and 255]",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each truth.")
+def command(found: Path, truth: Path, ignore: int | None, as_json: bool) -> None:
+    """Score masks against the truth.
+
+    FOUND and TRUTH are files or folders. In folders, cat_mask.png or cat.png goes with cat.png.
+    Whatever is not 0 is the object.
+
+    \b
+    hncseg evaluate hncseg-out/cat_mask.png truth/cat.png
+    hncseg evaluate hncseg-out truth --ignore 255 --json
+    """
+    from hncseg.pipeline.evaluate import pair_files, score_pair
+
+    pairs, rows, notes = pair_files(found, truth), [], []
+    for pair in pairs:
+        record = {"input": str(pair.found[0]) if pair.found else None, "truth": str(pair.truth)}
+        try:
+            scored = score_pair(pair, ignore)
+        except InputError as error:
+            click.echo(f"Error: {error}", err=True)
+            outcome: dict[str, object] = {"status": "error", "error": str(error)}
+        else:
+            rows.append((pair.name, scored.scores))
+            notes += scored.notes
+            outcome = {"status": "ok", **scored.scores}
+        if as_json:
+            click.echo(json.dumps({**record, **outcome}))
+    if rows and not as_json:
+        _print_table(rows, len(pairs))
+    for note in dict.fromkeys(notes):
+        click.echo(note, err=True)
+    if len(rows) < len(pairs):
+        raise click.exceptions.Exit(1)
+
+
+def _print_table(rows: list[tuple[str, dict[str, float]]], n_pairs: int) -> None:
+    keys = list(rows[0][1])
+    if n_pairs > 1:
+        name = "mean" if len(rows) == n_pairs else f"mean of {len(rows)} in {n_pairs}"
+        rows = [*rows, (name, {key: fmean(scores[key] for _, scores in rows) for key in keys})]
+    lines = [["Image", *(HEADINGS.get(key, key.capitalize()) for key in keys)]]
+    lines += [[name, *(f"{scores[key]:.3f}" for key in keys)] for name, scores in rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for name, *cells in lines:
+        click.echo("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))

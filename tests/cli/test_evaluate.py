@@ -1,0 +1,72 @@
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from hncseg.cli.main import main
+
+
+def save(path, *columns):
+    """Write a picture of equal upright bands with these values."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(np.tile(np.repeat(np.uint8(columns), 10), (20, 1))).save(path)
+    return path
+
+
+def evaluate(*arguments):
+    return CliRunner().invoke(main, ["evaluate", *map(str, arguments)])
+
+
+def records(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_two_files(tmp_path):
+    found, truth = save(tmp_path / "a.png", 255, 255, 0), save(tmp_path / "b.png", 1, 0, 0)
+    [record] = records(evaluate(found, truth, "--json"))
+    assert (record["iou"], record["precision"], record["recall"]) == (0.5, 0.5, 1)
+
+
+@pytest.mark.parametrize(
+    ("truth", "options"), [((255, 128, 0), ()), ((3, 255, 0), ("--ignore", 255))]
+)
+def test_ignored_pixels_do_not_count(tmp_path, truth, options):
+    found, truth = save(tmp_path / "a.png", 255, 0, 0), save(tmp_path / "b.png", *truth)
+    assert records(evaluate(found, truth, "--json", *options))[0]["iou"] == 1
+
+
+def test_a_mask_saved_as_jpeg_scores_as_the_png(tmp_path):
+    rows, columns = np.indices((64, 64))
+    disc = Image.fromarray(np.hypot(rows - 30, columns - 30) < 20).convert("L")
+    for name in ("disc.png", "disc.jpg"):
+        disc.save(tmp_path / name)
+    assert records(evaluate(tmp_path / "disc.png", tmp_path / "disc.jpg", "--json"))[0]["iou"] == 1
+
+
+def test_folders_pair_by_relative_name(tmp_path):
+    for name, columns in {"a/x": (255, 0), "b/x": (255, 255)}.items():
+        save(tmp_path / f"out/{name}_mask.png", *columns)
+        save(tmp_path / f"out/{name}_overlay.png", 9, 9)
+        save(tmp_path / f"truth/{name}.tif", 255, 0)
+    result = evaluate(tmp_path / "out", tmp_path / "truth")
+    table = [line.split()[:2] for line in result.stdout.splitlines()]
+    assert table == [["Image", "IoU"], ["a/x", "1.000"], ["b/x", "0.500"], ["mean", "0.750"]]
+    assert result.exit_code == 0
+
+
+def test_a_missing_or_misfit_result_fails_and_the_rest_are_scored(tmp_path):
+    for name in "abc":
+        save(tmp_path / f"truth/{name}.png", 255, 0)
+    save(tmp_path / "out/a.png", 255, 0, 0)
+    save(tmp_path / "out/c.png", 255, 0)
+    result = evaluate(tmp_path / "out", tmp_path / "truth", "--json")
+    misfit, missing, scored = records(result)
+    assert "30×20" in misfit["error"] and "no result" in missing["error"] and scored["iou"] == 1
+    assert result.exit_code == 1
+
+
+def test_folders_without_a_common_name_are_refused(tmp_path):
+    found, truth = save(tmp_path / "out/a.png", 0), save(tmp_path / "truth/b.png", 0)
+    assert evaluate(found.parent, truth.parent).exit_code == 2
