@@ -70,6 +70,13 @@ class Chain:
         rule = Criterion(criterion, b, lam, min_share)
         if criterion == "hnc3":
             raise OptionError("hnc3 changes the edge weights, so use best_cut(..., inner=graph)")
+        found = self.best_allowed(rule)
+        if found is None:
+            raise InputError(no_allowed_set(rule))
+        return found
+
+    def best_allowed(self, rule: Criterion) -> Cut | None:
+        """Return what `best` does, or None if the criterion allows no set of the chain."""
         problem = self.problem
         weights = rule.node_weights(problem.graph, problem.node_weights)
         own_weights = weights is problem.node_weights or np.allclose(
@@ -77,7 +84,7 @@ class Chain:
         )
         chosen = rule.choose(self.sets if own_weights else self._measure(weights))
         if chosen is None:
-            raise InputError(no_allowed_set(rule))
+            return None
         beta = float(self.sets.beta[chosen[0]])
         optimal = self.complete and own_weights and is_exact(rule, problem)
         return Cut(self._ranks <= chosen[0], chosen[1], bool(optimal), beta)

@@ -1,6 +1,6 @@
 """Hochbaum's criteria: rules that score a set from its cut and the volumes of its two sides."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,9 +74,18 @@ class Criterion:
         return self.name in ("hnc1", "rayleigh", *LINEAR_CRITERIA) and not self.min_share
 
     @property
+    def symmetric(self) -> bool:
+        """Whether a set and its complement have the same value."""
+        return self.name not in ("hnc1", "rayleigh", *LINEAR_CRITERIA)
+
+    @property
     def takes_node_weights(self) -> bool:
         """Whether q is the caller's to choose."""
         return self.name not in (*_BY_DEGREE, *_BY_COUNT, "hnc3")
+
+    def with_given_weights(self) -> "Criterion":
+        """Return the symmetric criterion that is this one once it is given this one's q."""
+        return replace(self, name="half-q" if self.name in _BY_SMALLER_SIDE else "q-normalized")
 
     def node_weights(self, graph: Graph, chosen: ArrayLike | None = None) -> Floats:
         """Return this criterion's q: its own if it fixes one, else `chosen` or the degrees."""
