@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from hncseg.errors import HncsegError
+
+PARTIAL = ".hncseg-{}.part"  # hidden, so that what a killed run leaves is never taken for an input
 
 
 @contextmanager
@@ -18,8 +20,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                 yield device
             return
         path.parent.mkdir(parents=True, exist_ok=True)
-        # Hidden, so that what a killed run leaves behind is never taken for an input.
-        partial = path.with_name(f".hncseg-{os.urandom(8).hex()}.part")
+        partial = path.with_name(PARTIAL.format(os.urandom(8).hex()))
         try:
             with partial.open("xb") as file:
                 yield file
@@ -34,3 +35,11 @@ def write_bytes(path: Path, content: bytes) -> None:
     """Write a whole file atomically."""
     with atomic_write(path) as file:
         file.write(content)
+
+
+def remove_partials(folder: Path, older_than: float) -> None:
+    """Delete what killed runs left in a folder; newer partial files may be another run's."""
+    for partial in folder.glob(PARTIAL.format("*")):
+        with suppress(OSError):
+            if partial.stat().st_mtime < older_than:
+                partial.unlink()

@@ -67,6 +67,35 @@ def read_labels(path: Path, *, max_megapixels: float = MAX_MEGAPIXELS) -> Array:
     return labels if raster.alpha is None else labels * (raster.alpha > 0)
 
 
+def read_array(path: Path, *, max_megapixels: float = MAX_MEGAPIXELS) -> Array:
+    """Read a .npy file with the shape that it has, or an image's values."""
+    if path.suffix.lower() != ".npy":
+        pixels = read_image(path, max_megapixels=max_megapixels).pixels
+        return pixels[..., 0] if pixels.shape[-1] == 1 else pixels
+    try:
+        mapped = np.lib.format.open_memmap(path, "r")
+        check_size(mapped.size, 1, 4 * max_megapixels)
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(f"{path}: not a usable .npy file ({error})") from error
+    return np.array(mapped)
+
+
+def read_fields(path: Path) -> dict[str, str]:
+    """Return the Software and Comment fields of a PNG or TIFF; nothing for any other file."""
+    from hncseg.io.photos import open_with_pillow
+
+    try:
+        with path.open("rb") as file:
+            if file.read(4) in TIFF_MAGIC:
+                from hncseg.io.tiff import read_software
+
+                return {"Software": read_software(file)}
+            fields = open_with_pillow(file, ("PNG",), MAX_MEGAPIXELS).info
+            return {key: fields[key] for key in ("Software", "Comment") if key in fields}
+    except Exception:  # as in read_images
+        return {}
+
+
 def _decode(file: BinaryIO, max_megapixels: float) -> list[Raster]:
     start = file.read(len(NPY_MAGIC))
     file.seek(0)

@@ -6,8 +6,9 @@ import zlib
 import imagecodecs
 import numpy as np
 
-from hncseg.arrays import Array, Mask
-from hncseg.io.raster import METRES, SIGNATURE, PixelSize
+from hncseg.arrays import Array
+from hncseg.io.raster import METRES, PixelSize
+from hncseg.io.signature import SIGNATURE
 
 # The fastest level, with one filter for all rows: a tenth more bytes in a fifth of the time.
 LEVEL = 1
@@ -21,19 +22,21 @@ def encode_png(
     samples = np.ascontiguousarray(np.atleast_3d(samples))
     png = imagecodecs.png_encode(samples, level=LEVEL, filter=imagecodecs.PNG.FILTER.UP)
     # Pillow cannot write 16-bit colour and imagecodecs writes no metadata, so that is added here.
-    chunks = [_chunk(b"tEXt", b"Software\0" + SIGNATURE.encode())]
+    chunks = []
     if profile and profile[16:20] == (b"RGB " if samples.shape[-1] > 2 else b"GRAY"):
         chunks.append(_chunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(profile)))
     if size and size.unit in METRES:
         per_metre = [round(1 / (step * METRES[size.unit])) for step in (size.x, size.y)]
         if all(0 < count < 2**31 for count in per_metre):
             chunks.append(_chunk(b"pHYs", struct.pack(">IIB", *per_metre, 1)))
-    return b"".join([png[:HEADER_BYTES], *chunks, memoryview(png)[HEADER_BYTES:]])
+    return sign_png(png, *chunks)
 
 
-def encode_mask(mask: Mask, size: PixelSize | None = None) -> bytes:
-    """Return a PNG that is 255 on a two-dimensional mask and 0 elsewhere."""
-    return encode_png(mask * np.uint8(255), size)
+def sign_png(png: bytes | bytearray, *chunks: bytes, comment: str = "") -> bytes:
+    """Mark a PNG as written by hncseg, and add `chunks` and a comment to it."""
+    texts = {"Software": SIGNATURE} | ({"Comment": comment} if comment else {})
+    fields = [_chunk(b"tEXt", f"{key}\0{text}".encode("latin-1")) for key, text in texts.items()]
+    return b"".join([png[:HEADER_BYTES], *fields, *chunks, memoryview(png)[HEADER_BYTES:]])
 
 
 def _chunk(kind: bytes, content: bytes) -> bytes:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from hncseg.arrays import Array
 from hncseg.errors import InputError
 from hncseg.image.picture import Picture
 
-SIGNATURE = "hncseg"  # the "Software" field of every image written, by which it is known again
 METRES = {"inch": 0.0254, "m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9}
 
 
@@ -80,7 +79,7 @@ class Raster:
             return None
         return replace(planes[0], **{k: np.stack([each[k] for each in arrays]) for k in arrays[0]})
 
-    def _arrays(self) -> dict[str, Array]:
+    def _arrays(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
 
 

@@ -5,7 +5,6 @@ import logging
 import math
 import struct
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -15,11 +14,12 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, RESUNIT
 from hncseg.arrays import Array
 from hncseg.errors import InputError
 from hncseg.io.photos import open_with_pillow, swaps, to_raster, upright
-from hncseg.io.raster import METRES, SIGNATURE, PixelSize, Raster, check_size
+from hncseg.io.raster import METRES, PixelSize, Raster, check_size
+from hncseg.io.signature import SIGNATURE
 
 CHANNEL_AXES = "CES"  # tifffile's letters for channel, wavelength and sample
 DEPTH_AXES = "ZIQ"  # depth, and the two kinds of unnamed sequence
-UNITS = {RESUNIT.INCH: "inch", RESUNIT.CENTIMETER: "cm"}
+UNITS: dict[int, str] = {RESUNIT.INCH: "inch", RESUNIT.CENTIMETER: "cm"}
 MICRONS = ("micron", "microns", "µm", "μm", "\\u00B5m")
 LEFT_TO_PILLOW = (PHOTOMETRIC.SEPARATED, PHOTOMETRIC.CIELAB, PHOTOMETRIC.YCBCR)
 
@@ -47,6 +47,12 @@ def read_tiff(file: BinaryIO, max_megapixels: float) -> list[Raster]:
         unnamed = not tiff.is_ome and all(set(part.axes) <= set("IQYXS") for part in parts)
         volume = Raster.stack(rasters) if unnamed and len(rasters) > 1 else None
         return [volume] if volume else rasters
+
+
+def read_software(file: BinaryIO) -> str:
+    """Return the name of the program that wrote a TIFF."""
+    with tifffile.TiffFile(file, offset=0) as tiff:
+        return tiff.pages.first.software
 
 
 def encode_tiff(
@@ -161,11 +167,9 @@ def _convert_colours(file: BinaryIO, part: Any, max_megapixels: float) -> list[R
     """Read pages in CMYK, Lab or YCbCr, which Pillow turns into RGB."""
     image = open_with_pillow(file, ("TIFF",), max_megapixels)
     rasters = []
-    for page in part.pages if isinstance(part, tifffile.TiffPageSeries) else [part]:
+    for page in getattr(part, "pages", None) or [part]:
         image.seek(page.index)
-        rasters.append(
-            replace(to_raster(image), pixel_size=_pixel_size(page.parent, page.keyframe))
-        )
+        rasters.append(to_raster(image))
     return rasters
 
 

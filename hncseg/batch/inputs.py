@@ -1,0 +1,105 @@
+"""From the files and folders that the user names to inputs, each with a place in the output."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hncseg.pipeline.job import STDIO, Report
+
+# What is taken from a folder. A file that is named is tried whatever its suffix.
+IMAGE_SUFFIXES = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".jp2", ".j2k", ".jpx", ".png", ".apng", ".gif"),
+    *(".webp", ".avif", ".heic", ".heif", ".hif", ".bmp", ".qoi", ".tga", ".pbm", ".pgm", ".ppm"),
+    *(".pnm", ".pfm", ".tif", ".tiff", ".btf", ".tf8", ".lsm", ".stk", ".npy"),
+}
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file under the name that the user knows, and the subfolder of the output that it gets."""
+
+    name: str
+    place: Path = Path()
+
+    @property
+    def path(self) -> Path:
+        """The file's absolute path, with links kept so that it keeps its name."""
+        return Path(self.name).absolute()
+
+
+@dataclass
+class Listing:
+    """The images under some folders, with what was left out of them."""
+
+    images: list[Input] = field(default_factory=list)
+    faults: list[Report] = field(default_factory=list)
+    other_files: int = 0
+
+    def add_folder(self, folder: str) -> None:
+        """Add a folder's images in order of name, passing over hidden files and folders."""
+        for path in self._walk(Path(folder), ()):
+            if path.suffix.lower() in IMAGE_SUFFIXES and not path.is_fifo():
+                self.images.append(Input(str(path), path.parent.relative_to(folder)))
+            else:
+                self.other_files += 1
+
+    def _walk(self, folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+        real = folder.resolve()
+        if any(ancestor.is_relative_to(real) for ancestor in above):  # a link that leads back up
+            return
+        try:
+            paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+            folders = {path for path in paths if path.is_dir()}
+        except OSError as error:
+            self.faults.append(Report.failure(str(folder), error.strerror))
+            return
+        for path in paths:
+            yield from self._walk(path, (*above, real)) if path in folders else [path]
+
+
+def find_inputs(names: Sequence[str]) -> Listing:
+    """List the inputs once each. A folder is mirrored in the output; files go straight into it.
+
+    With several folders, or like names from different folders, the output mirrors the folder
+    that holds them all.
+    """
+    listing, roots = Listing(), []
+    for name in dict.fromkeys(names):
+        if name != STDIO and os.path.isdir(name):  # noqa: PTH112 (pathlib raises on long names)
+            count = len(listing.images) + len(listing.faults)
+            listing.add_folder(name)
+            roots.append(_normal(name))
+            if len(listing.images) + len(listing.faults) == count:
+                listing.faults.append(Report.failure(name, "there is no image in this folder"))
+        else:
+            listing.images.append(Input(name))
+    unique: dict[Path, Input] = {}
+    for image in listing.images:
+        unique.setdefault(_normal(image.name), image)
+    homes = defaultdict(set)
+    for path, image in unique.items():
+        homes[image.place, path.stem.casefold()].add(path.parent)
+    if len(roots) > 1 or any(len(folders) > 1 for folders in homes.values()):
+        top = os.path.commonpath([*roots, *(path.parent for path in unique)])
+        unique = {p: Input(image.name, p.parent.relative_to(top)) for p, image in unique.items()}
+    listing.images = list(unique.values())
+    return listing
+
+
+def output_stems(images: Sequence[Input]) -> list[str]:
+    """Return each input's stem, with its suffix too where two in one folder would be alike."""
+    names = ["stdin" if image.name == STDIO else image.path.name for image in images]
+    stems = [Path(name).stem for name in names]
+    while True:  # more than once only for the likes of x.jpg, x.png and x.png.tif
+        keys = [(image.place, stem.casefold()) for image, stem in zip(images, stems, strict=True)]
+        count = Counter(keys)
+        longer = [n if count[k] > 1 else s for n, s, k in zip(names, stems, keys, strict=True)]
+        if longer == stems:
+            return stems
+        stems = longer
+
+
+def _normal(name: str) -> Path:
+    return Path(os.path.abspath(name))  # noqa: PTH100 (resolve would follow links)

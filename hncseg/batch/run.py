@@ -1,0 +1,44 @@
+"""Running planned jobs here, in a pool or on a cluster, with the same results from each."""
+
+import os
+import time
+from collections.abc import Generator, Iterable, Sequence
+
+from hncseg.io.atomic import remove_partials
+from hncseg.pipeline.job import STDIO, Job, Report, run_job
+
+THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+def use_one_thread() -> None:
+    """Keep linear algebra to one thread; call this before NumPy loads.
+
+    Workers then do not fight for cores, and sums are rounded alike whatever `--jobs` is.
+    """
+    os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
+
+
+def run_plan(
+    planned: Sequence[Job | Report], *, jobs: int | None = None, scheduler: str | None = None
+) -> Generator[tuple[int, Report]]:
+    """Give the place in the plan and the report of each input, as soon as it is known."""
+    start = time.time()
+    todo = {place: job for place, job in enumerate(planned) if isinstance(job, Job)}
+    yield from ((place, done) for place, done in enumerate(planned) if isinstance(done, Report))
+    places = list(todo)
+    for number, report in _run(list(todo.values()), jobs, scheduler):
+        yield places[number], report
+    for folder in {job.outputs.folder for job in todo.values() if job.outputs.file != STDIO}:
+        remove_partials(folder, older_than=start)
+
+
+def _run(todo: list[Job], jobs: int | None, scheduler: str | None) -> Iterable[tuple[int, Report]]:
+    if todo and scheduler:
+        from hncseg.batch.cluster import run_on_cluster
+
+        return run_on_cluster(todo, scheduler)
+    if len(todo) > 1:  # even with one worker, so that a crash in a decoder costs one input
+        from hncseg.batch.pool import available_cores, run_in_pool
+
+        return run_in_pool(todo, jobs or available_cores())
+    return enumerate(map(run_job, todo))

@@ -1,0 +1,112 @@
+"""`hncseg compare`."""
+
+import functools
+import statistics
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hncseg.cli import options as shared
+from hncseg.pipeline.job import HintSources, Job, Reading, Report
+
+if TYPE_CHECKING:
+    from hncseg.cli.console import Console
+
+KINDS = ("figure", "spectral_mask", "combinatorial_mask")
+WORKING_SIZE = 320  # the eigensolver takes about a second here, and grows faster than the pixels
+
+
+@click.command("compare", cls=shared.Command)
+@click.argument("inputs", metavar="INPUT...", nargs=-1)
+@shared.hint_options
+@shared.boxes_option
+@shared.min_share_option
+@shared.regions_option
+@shared.goal(
+    "--truth",
+    type=shared.File(folder=True),
+    help="The true mask, or a folder of them paired by stem, to score both methods' IoU.",
+)
+@shared.graph_options
+@shared.graph(
+    "--working-size",
+    type=click.IntRange(2),
+    metavar="N",
+    default=WORKING_SIZE,
+    help=f"Shrink larger pictures to this size first.  [default: {WORKING_SIZE}]",
+)
+@shared.reading_options
+@shared.output_options(KINDS, KINDS)
+@shared.batch_options
+def command(
+    inputs: tuple[str, ...],
+    hints: HintSources,
+    boxes: Path | None,
+    truth: Path | None,
+    working_size: int,
+    reading: Reading,
+    output: shared.Output,
+    batch: shared.Batch,
+    **options: Any,
+) -> None:
+    """Set the spectral method beside the combinatorial one.
+
+    Both cut the same graph under the same minimum share. A lower normalized cut (NC) is better,
+    and the ratio is the spectral NC over the combinatorial one. Several inputs also give a table
+    and a chart of the ratios.
+
+    \b
+    hncseg compare photo.jpg
+    hncseg compare photos/ --truth masks/ --similarity exponential --alpha 100
+    """
+    from hncseg.cli.running import destination, run_batch
+
+    outputs = destination(output, KINDS)
+    if options["regions"] is not None:
+        outputs = replace(outputs, kinds=outputs.labelled_kinds())
+    work, extras = "hncseg.pipeline.compare:compare_file", {"working_size": working_size}
+    job = Job(work, outputs, hints, reading, options, truth, extras)
+    conclude = functools.partial(_conclude, outputs.folder)
+    run_batch(inputs, job, output, batch, boxes=boxes, describe=_table, conclude=conclude)
+
+
+def _table(report: Report) -> str:
+    from hncseg.cli.console import printable
+
+    facts = report.facts
+    spectral, combinatorial = facts["spectral"], facts["combinatorial"]
+    rows = {
+        "combinatorial": combinatorial | {"ratio": 1 if combinatorial["nc"] else None},
+        "spectral, sweep": spectral | {"ratio": facts["ratio"]},
+        "spectral, sign": {"nc": spectral["nc_sign"], "ratio": facts["ratio_sign"]},
+        "eigenvalue bound": {"nc": facts["lower_bound"]},
+    }
+    columns = {"nc": ("NC", ".3e"), "ratio": ("ratio", ".3g"), "seconds": ("seconds", ".2f")}
+    columns |= {"iou": ("IoU", ".3f")} if "iou" in combinatorial else {}
+    size = "x".join(map(str, facts["working_size"]))
+    lines = [f"{printable(report.name)}, compared at {size}"]
+    lines.append(" " * 18 + "".join(f"{title:>11}" for title, _ in columns.values()))
+    for method, row in rows.items():
+        cells = [
+            "" if key not in row else "-" if row[key] is None else format(row[key], style)
+            for key, (_, style) in columns.items()
+        ]
+        lines.append(f"  {method:<16}{''.join(f'{cell:>11}' for cell in cells)}".rstrip())
+    return "\n".join([*lines, printable(f"  -> {', '.join(report.outputs.values())}")])
+
+
+def _conclude(folder: Path, reports: list[Report], console: "Console") -> None:
+    from hncseg.cli.console import printable
+    from hncseg.pipeline.summary import write_summary
+
+    ratios, paths = write_summary(folder, reports)
+    if ratios:
+        lower = sum(ratio > 1 for ratio in ratios)
+        console.note(
+            f"The combinatorial NC is the lower in {lower} of {len(ratios)}; "
+            f"the median ratio is {statistics.median(ratios):.3g}."
+        )
+    if paths:
+        console.note(printable(f"Summary: {', '.join(map(str, paths))}"))

@@ -1,0 +1,105 @@
+"""What a run prints: results on standard output; errors, notes and progress on standard error."""
+
+import json
+import logging
+import math
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import Any, Self
+
+import click
+
+from hncseg.cli.options import Output
+from hncseg.pipeline.job import STDIO, Report
+
+
+class Console:
+    """Prints the reports of one run, under a progress bar if a terminal is watching."""
+
+    def __init__(
+        self, output: Output, total: int = 1, describe: Callable[[Report], str] | None = None
+    ) -> None:
+        self._output, self._describe = output, describe or list_outputs
+        self._start, self._bar = time.perf_counter(), None
+        if output.quiet:
+            logging.getLogger("hncseg").setLevel(logging.ERROR)
+        elif total > 1 and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            tqdm.monitor_interval = 0  # no thread, since workers are forked
+            self._bar = tqdm(total=total, unit="image", leave=False, dynamic_ncols=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None
+
+    def advance(self) -> None:
+        """Count an input as finished."""
+        if self._bar is not None:
+            self._bar.update()
+
+    def show(self, report: Report) -> None:
+        """Print what became of one input."""
+        if report.error:
+            self._print(f"Error: {printable(report.error)}", err=True)
+        for note in report.notes:
+            self.note(printable(f"{report.name}: {note}"))
+        if self._output.as_json:
+            self._print(json.dumps(_strict(_record(report)), allow_nan=False))
+        elif report.stdout:
+            click.echo(report.stdout, nl=False)
+        elif report.status == "ok" and not self._output.quiet:
+            self._print(self._describe(report), err=self._output.output == STDIO)
+
+    def note(self, text: str) -> None:
+        """Print a message, unless the run is quiet."""
+        if not self._output.quiet:
+            self._print(text, err=True)
+
+    def sum_up(self, reports: Sequence[Report], other_files: int) -> None:
+        """Print the closing line."""
+        count = Counter(report.status for report in reports)
+        seconds = time.perf_counter() - self._start
+        others = f" Files not named like images, and left alone: {other_files}."
+        self.note(
+            f"{count['ok']} done, {count['skipped']} skipped, {count['error']} failed "
+            f"in {seconds:.1f} s.{others if other_files else ''}"
+        )
+
+    def _print(self, text: str, err: bool = False) -> None:
+        with nullcontext() if self._bar is None else self._bar.external_write_mode():
+            stream = sys.stderr if err else sys.stdout
+            click.echo(text.encode(stream.encoding, "backslashreplace"), err=err)
+
+
+def list_outputs(report: Report) -> str:
+    """Word a report as the input and the files written for it."""
+    return printable(f"{report.name} -> {', '.join(report.outputs.values())}")
+
+
+def printable(text: str) -> str:
+    """Spell out the line breaks, terminal codes and stray bytes that a file's name can hold."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def _record(report: Report) -> dict[str, Any]:
+    record: dict[str, Any] = {"input": report.name, "status": report.status}
+    record |= {"error": report.error} if report.error else {"outputs": dict(report.outputs)}
+    return record | dict(report.facts) | ({"notes": report.notes} if report.notes else {})
+
+
+def _strict(value: Any) -> Any:
+    """Put null for the infinities and NaN that JSON lacks."""
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    value = value.item() if hasattr(value, "item") else value  # a NumPy scalar
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,251 @@
+"""The options that commands share, in groups. This module loads no NumPy.
+
+`hint_options`, `reading_options`, `output_options` and `batch_options` each pass one value to the
+command. The others pass the flat keywords of `Settings`, with a path in place of each array.
+"""
+
+import functools
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+from hncseg.options import CRITERIA, MAX_MEGAPIXELS, METHODS, NODE_WEIGHTS, SIMILARITIES
+from hncseg.pipeline.job import HintSources, Reading
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+DEFAULT_FOLDER = "hncseg-out"
+
+
+class Option(click.Option):
+    """An option that `--help` lists under a heading."""
+
+    def __init__(self, *names: Any, heading: str, **settings: Any) -> None:
+        super().__init__(*names, **settings)
+        self.heading = heading
+
+
+class Command(click.Command):
+    """A command whose help has a section for each group of options."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = defaultdict(list)
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                sections[getattr(parameter, "heading", "Other")].append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records, col_max=24)
+
+
+class Numbers(click.ParamType):
+    """Numbers with commas between them, such as a point."""
+
+    def __init__(self, name: str, *counts: int, number: Callable[[float], float] = math.floor):
+        self.name, self.counts, self.number = name, counts, number
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> tuple[float, ...]:
+        try:
+            numbers = [float(part) for part in value.strip("()[] ").split(",")]
+        except ValueError:
+            numbers = []
+        if len(numbers) not in self.counts or not all(map(math.isfinite, numbers)):
+            self.fail(f"give numbers as {self.name}, not {value!r}", param, ctx)
+        return tuple(map(self.number, numbers))
+
+
+class File(click.Path):
+    """A file that exists, as an absolute path so that any worker finds it; or one of `words`."""
+
+    def __init__(self, *words: str, folder: bool = False) -> None:
+        super().__init__(exists=True, dir_okay=folder, path_type=Path)
+        self.words = words
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        if value in self.words:
+            return value
+        if self.words and not Path(value).exists():
+            self.fail(f"{value!r} is not {', '.join(self.words)} or a file", param, ctx)
+        return Path(str(super().convert(value, param, ctx))).absolute()
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where results go, and how they are told."""
+
+    output: str = DEFAULT_FOLDER
+    save: tuple[str, ...] = ()
+    as_json: bool = False
+    quiet: bool = False
+
+
+@dataclass(frozen=True)
+class Batch:
+    """How many inputs are run."""
+
+    jobs: int | None = None
+    skip_existing: bool = False
+    files_from: BinaryIO | None = None
+    scheduler: str | None = None
+
+
+def options(*members: Decorator, into: tuple[str, Any] | None = None) -> Decorator:
+    """Join options into one decorator. `into` names an argument and the dataclass that it takes."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        decorated = _gathering(command, *into) if into else command
+        for member in reversed(members):
+            decorated = member(decorated)
+        return decorated
+
+    return decorate
+
+
+def _gathering(command: Callable[..., Any], argument: str, group: Any) -> Callable[..., Any]:
+    @functools.wraps(command)
+    def gathered(**values: Any) -> Any:
+        own = {f.name: values.pop(f.name) for f in fields(group) if f.name in values}
+        return command(**values, **{argument: group(**own)})
+
+    return gathered
+
+
+def section(heading: str) -> Callable[..., Decorator]:
+    """Return a `click.option` that lists its options under a heading."""
+    return functools.partial(click.option, cls=Option, heading=heading)
+
+
+hint, goal, graph, reading = map(section, ("Hints", "Goal", "Graph", "Reading"))
+output, batch = map(section, ("Output", "Batch"))
+POINT = Numbers("X,Y", 2, 3)
+
+hint_options = options(
+    hint("--fg", type=POINT, multiple=True, help="A point on the object; repeatable."),
+    hint("--bg", type=POINT, multiple=True, help="A point on the background; repeatable."),
+    hint(
+        "--box",
+        type=Numbers("X0,Y0,X1,Y1", 4, 6, number=round),
+        help="A box around the object. In a volume, points and corners are X,Y,Z.",
+    ),
+    hint(
+        "--scribbles",
+        type=File(folder=True),
+        help="A label image (1 object, 2 background) or strokes (green, yellow or white object; "
+        "red, blue or black background); or a folder of them, paired by stem.",
+    ),
+    hint("--fg-color", metavar="COLOR", help="The object strokes' colour: a name or #rrggbb."),
+    hint("--bg-color", metavar="COLOR", help="The background strokes' colour."),
+    into=("hints", HintSources),
+)
+boxes_option = hint("--boxes", type=File(), metavar="CSV", help="A table of image, x0, y0, x1, y1.")
+
+min_share_option = goal(
+    "--min-share",
+    type=float,
+    help="The least share of the node volume on each side, for ratio criteria.  "
+    "[default: 0.05 without hints, 0 with]",
+)
+regions_option = goal(
+    "--regions",
+    type=lambda text: int(text) if text.isdecimal() else text,
+    metavar="K|auto",
+    help="Divide the whole picture into regions.",
+)
+goal_options = options(
+    goal(
+        "--criterion",
+        type=click.Choice(CRITERIA),
+        metavar="NAME",
+        help=f"object (default), or a cut of the plain pixel graph: {', '.join(CRITERIA[1:])}.",
+    ),
+    goal("--b", type=float, help="The balance of rayleigh."),
+    goal("--lambda", "lam", type=float, help="The λ of hnc2 and hnc3."),
+    goal("--beta", type=float, help="Take the chain's set at this β; higher is larger."),
+    min_share_option,
+    goal("--method", type=click.Choice(METHODS), help=f"[default: {METHODS[0]}]"),
+    goal("--exact", is_flag=True, help="Solve a large picture's full graph."),
+)
+parts_options = options(
+    goal("--alternatives", type=int, metavar="N", help="Also save N other plausible masks."),
+    regions_option,
+    goal("--instances", is_flag=True, help="Label each object, splitting those that touch."),
+    goal("--diameter", type=float, help="The objects' usual width in pixels, for --instances."),
+)
+
+graph_options = options(
+    graph("--neighbors", type=int, metavar="N", help="8 (default) or 4; 6, 18 or 26 in a volume."),
+    graph("--similarity", type=click.Choice(SIMILARITIES), help=f"[default: {SIMILARITIES[0]}]"),
+    graph("--alpha", type=float, help="The weights' scale.  [default: from the image]"),
+    graph("--inner-alpha", type=float, help="The scale of hnc3's second weights."),
+    graph(
+        "--node-weights",
+        type=File(*NODE_WEIGHTS),
+        metavar="NAME|FILE",
+        help=f"{', '.join(NODE_WEIGHTS)}, or an image or .npy of weights.",
+    ),
+    graph("--features", type=File(), metavar="FILE.npy", help="Features to use, not colour."),
+)
+
+page_option = reading("--page", type=click.IntRange(0), metavar="N", help="Take one page, from 0.")
+limit_option = reading(
+    "--max-megapixels",
+    type=float,
+    metavar="N",
+    default=MAX_MEGAPIXELS,
+    help=f"Refuse larger files, all pages counted.  [default: {MAX_MEGAPIXELS:g}]",
+)
+reading_options = options(page_option, limit_option, into=("reading", Reading))
+stack_options = options(
+    reading("--slices", is_flag=True, help="Treat a stack's pages one by one, not as a volume."),
+    reading(
+        "--spacing",
+        type=Numbers("X,Y,Z", 3, number=float),
+        help="A voxel's width, height and depth.  [default: from the file]",
+    ),
+    page_option,
+    limit_option,
+    into=("reading", Reading),
+)
+
+batch_options = options(
+    batch("--jobs", "-j", type=click.IntRange(1), metavar="N", help="Workers.  [default: cores]"),
+    batch("--skip-existing", is_flag=True, help="Pass over inputs whose outputs all exist."),
+    batch("--files-from", type=click.File("rb"), metavar="LIST", help="More inputs, one a line."),
+    batch("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster with shared storage."),
+    into=("batch", Batch),
+)
+
+
+def output_options(kinds: Sequence[str], default: Sequence[str]) -> Decorator:
+    """Return the options `-o`, `--save`, `--json` and `--quiet` for these kinds of output."""
+
+    def parse(ctx: Any, param: Any, given: tuple[str, ...]) -> tuple[str, ...]:
+        chosen = [kind.strip().lower() for text in given for kind in text.split(",")]
+        for kind in chosen:
+            if kind not in kinds:
+                raise click.BadParameter(f"{kind!r} is not one of {', '.join(kinds)}")
+        return tuple(dict.fromkeys(chosen))
+
+    return options(
+        output(
+            "--output",
+            "-o",
+            default=DEFAULT_FOLDER,
+            metavar="PATH",
+            help=f"A folder or, for one input, a file's name or -.  [default: {DEFAULT_FOLDER}]",
+        ),
+        output(
+            "--save",
+            multiple=True,
+            callback=parse,
+            metavar="KIND,...",
+            help=f"Any of {', '.join(kinds)}.  [default: {','.join(default)}]",
+        ),
+        output("--json", "as_json", is_flag=True, help="Print a JSON object for each input."),
+        output("--quiet", "-q", is_flag=True, help="Print only errors."),
+        into=("output", Output),
+    )

@@ -1,0 +1,115 @@
+"""From a command's arguments to its jobs, and from their reports to its exit status."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from hncseg.batch.inputs import IMAGE_SUFFIXES, find_inputs
+from hncseg.batch.plan import plan
+from hncseg.batch.run import run_plan, use_one_thread
+from hncseg.cli.console import Console
+from hncseg.cli.extras import require_extra
+from hncseg.cli.options import Batch, Output
+from hncseg.errors import OptionError
+from hncseg.io.lists import read_file_list
+from hncseg.options import Settings
+from hncseg.pipeline.job import MASK_SUFFIXES, STDIO, SUFFIXES, Job, Outputs, Report, suffix_of
+
+FILE_SUFFIXES = IMAGE_SUFFIXES.union(*SUFFIXES.values())  # with one of these, -o is no folder
+
+
+def destination(output: Output, default: Sequence[str], optional: Sequence[str] = ()) -> Outputs:
+    """Read `-o` and `--save`. A file's name, or -, is for the first kind."""
+    path, suffix = Path(output.output), suffix_of(output.output)
+    is_folder = output.output.endswith(("/", os.sep)) or os.path.isdir(path)  # noqa: PTH112
+    if output.output == STDIO:
+        if output.as_json or len(output.save) > 1 or any(k != "labels" for k in optional):
+            raise OptionError("-o - is for one output, without --json")
+    elif is_folder or suffix not in FILE_SUFFIXES:
+        if not is_folder and os.path.lexists(path):
+            raise OptionError(f"-o {path} is a file, not a folder")
+        return Outputs(path, "", output.save or tuple(default), optional=tuple(optional))
+    kinds = output.save or (default[0],)
+    if suffix:
+        fitting = [kind for kind in kinds if suffix in SUFFIXES.get(kind, MASK_SUFFIXES)]
+        if not fitting:
+            endings = " or ".join(SUFFIXES.get(kinds[0], MASK_SUFFIXES))
+            raise OptionError(f"-o {path}: the name for the {kinds[0]} must end in {endings}")
+        first = "mask" if "mask" in fitting else fitting[0]
+        kinds = tuple(dict.fromkeys((first, *kinds)))
+    stem = path.stem.removesuffix(f"_{kinds[0]}") if suffix else ""
+    return Outputs(path.parent, stem, kinds, path.name, tuple(optional))
+
+
+def run_batch(
+    names: Sequence[str],
+    template: Job,
+    output: Output,
+    batch: Batch = Batch(),  # noqa: B008 (frozen)
+    *,
+    boxes: Path | None = None,
+    describe: Callable[[Report], str] | None = None,
+    conclude: Callable[[list[Report], Console], None] | None = None,
+) -> None:
+    """Run a job like `template` on each input, print the reports in order, and exit.
+
+    `describe` words a result for people, and `conclude` sums up a run over a folder or list.
+    """
+    use_one_thread()
+    _check(template, batch, boxes)
+    listing = find_inputs(_all_names(names, batch))
+    if template.outputs.file and len(listing.images) > 1:
+        raise OptionError(f"-o {output.output} is for one input, not {len(listing.images)}")
+    listed = [Path(str(batch.files_from.name))] if batch.files_from else []
+    planned = plan(
+        listing.images, template, boxes=boxes, skip_existing=batch.skip_existing, also_read=listed
+    )
+    planned += listing.faults
+    reports = []
+    with (
+        Console(output, len(planned), describe) as console,
+        closing(run_plan(planned, jobs=batch.jobs, scheduler=batch.scheduler)) as finished,
+    ):
+        for report in _in_order(finished, console):
+            console.show(report)
+            reports.append(report)
+    if [report.name for report in reports] != list(names) or len(reports) > 1:
+        console.sum_up(reports, listing.other_files)
+        if conclude and not template.outputs.file:
+            conclude(reports, console)
+    if any(report.error for report in reports):
+        click.get_current_context().exit(2 if all(report.misuse for report in reports) else 1)
+
+
+def _check(template: Job, batch: Batch, boxes: Path | None) -> None:
+    """Refuse, before reading any input, options that would fail on all of them."""
+    Settings.from_keywords(**template.options)
+    if boxes and template.hints.box:
+        raise OptionError("give --box or --boxes, not both")
+    if batch.scheduler:
+        if batch.jobs:
+            raise OptionError("--jobs is for this machine; with --scheduler the cluster decides")
+        require_extra("cluster", "distributed")
+
+
+def _all_names(names: Sequence[str], batch: Batch) -> list[str]:
+    if batch.files_from is None:
+        if not names:
+            raise click.UsageError("Give a file, a folder, - or --files-from.")
+        return list(names)
+    if STDIO in names and batch.files_from.name == "<stdin>":
+        raise OptionError("standard input cannot be both an image and the list")
+    listed = read_file_list(batch.files_from)
+    return [*names, *(f"./{name}" if name == STDIO else name for name in listed)]
+
+
+def _in_order(finished: Iterator[tuple[int, Report]], console: Console) -> Iterator[Report]:
+    early, due = {}, 0
+    for place, early[place] in finished:  # noqa: B007
+        console.advance()
+        while due in early:
+            yield early.pop(due)
+            due += 1

@@ -1,0 +1,88 @@
+"""Text files that steer a batch: a list of inputs, and a table of boxes."""
+
+import csv
+import json
+import math
+import re
+from pathlib import Path
+from typing import BinaryIO
+
+from hncseg.errors import InputError
+
+BOX_COLUMNS = ("x0", "y0", "x1", "y1")
+BOX_ALIASES = {"xmin": "x0", "ymin": "y0", "xmax": "x1", "ymax": "y1"}
+NAME_COLUMNS = ("image", "filename", "file", "path", "name")
+MAX_LIST_BYTES = 2**28  # a few million lines
+
+Box = tuple[int, ...]
+
+
+def read_file_list(file: BinaryIO) -> list[str]:
+    """Return the names in a list, one a line or, as `find -print0` gives them, between NULs."""
+    text = _read_text(file)
+    if "\0" in text:
+        return [name for name in text.split("\0") if name]
+    lines = re.split("[\r\n]+", text)
+    # Spaces and the quotes of Windows' "Copy as path" go, unless the file's name really has them.
+    names = [line if line and _exists(line) else line.strip().strip('"') for line in lines]
+    return [name for name in names if name]
+
+
+def read_boxes(path: Path) -> list[tuple[str, Box]]:
+    """Return the name and box in each row of a table headed image, x0, y0, x1, y1."""
+    try:
+        with path.open("rb") as file:
+            lines = re.split("\r\n?|\n", _read_text(file))
+        start, delimiter, columns = _find_header(lines)
+        rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+        header = next(rows)
+        return [
+            _box_in(row, columns, start + rows.line_num)
+            for row in rows
+            if "".join(row).strip() and row != header
+        ]
+    except (OSError, csv.Error, InputError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error
+
+
+def _read_text(file: BinaryIO) -> str:
+    content = file.read(MAX_LIST_BYTES + 1)
+    if len(content) > MAX_LIST_BYTES:
+        raise InputError(f"the list is over the limit of {MAX_LIST_BYTES >> 20} MiB")
+    try:  # bytes that are no UTF-8 are kept, as they are in the names of files
+        return content.decode(json.detect_encoding(content), "surrogateescape")
+    except UnicodeDecodeError:
+        raise InputError("the list is not UTF-8 or UTF-16 text") from None
+
+
+def _exists(name: str) -> bool:
+    try:
+        return Path(name).exists()
+    except OSError:
+        return False
+
+
+def _find_header(lines: list[str]) -> tuple[int, str, list[int]]:
+    """Return the header's line, its delimiter, and the columns of the name and the corners."""
+    for number, line in enumerate(lines):
+        for delimiter in ",;\t|":
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            titles = [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
+            titles = [BOX_ALIASES.get(title, title) for title in titles]
+            names = [title for title in NAME_COLUMNS if title in titles]
+            if names and all(titles.count(corner) == 1 for corner in BOX_COLUMNS):
+                return number, delimiter, [titles.index(t) for t in (names[0], *BOX_COLUMNS)]
+    raise InputError("no line is a header with the columns image, x0, y0, x1, y1, each once")
+
+
+def _box_in(row: list[str], columns: list[int], line: int) -> tuple[str, Box]:
+    name, *corners = (row[column].strip() if column < len(row) else "" for column in columns)
+    box = []
+    for title, cell in zip(BOX_COLUMNS, corners, strict=True):
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
+            raise InputError(f"line {line}: {title} is {cell!r}; write it without the comma")
+        try:
+            box.append(math.floor(float(cell.replace(",", ".")) + 0.5))
+        except (ValueError, OverflowError):
+            raise InputError(f"line {line}: {title} is {cell!r}, not a number") from None
+    return name, tuple(box)

@@ -1,0 +1,1 @@
+"""One picklable job: read a file, work on it, write the results."""

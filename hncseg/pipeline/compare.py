@@ -1,0 +1,81 @@
+"""The work of `hncseg compare` on one file."""
+
+import json
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hncseg.arrays import Array, Mask
+from hncseg.errors import InputError
+from hncseg.image.compare import compare_picture
+from hncseg.image.hints import size_text
+from hncseg.io.images import read_labels
+from hncseg.io.png import sign_png
+from hncseg.pipeline.job import Encoded, Job, Outcome
+from hncseg.pipeline.load import load_page, load_settings
+from hncseg.pipeline.save import encode
+from hncseg.pipeline.summary import summary_row
+from hncseg.render.figures import comparison_figure
+
+UNSURE = 128  # in a true mask of 0 and 255, the pixels that are not scored
+_DRAWING = threading.Lock()  # a Dask worker runs jobs in threads, and Matplotlib allows one
+
+
+def compare_file(job: Job) -> Outcome:
+    """Cut the job's picture both ways, and encode the figure and the masks."""
+    raster, hints = load_page(job)
+    truth = _read_truth(job, job.truth, raster.shape) if job.truth else None
+    found = compare_picture(raster.picture, hints, load_settings(job), **job.extras)
+    sides = {"spectral": found.spectral, "combinatorial": found.combinatorial}
+    facts: dict[str, Any] = {method: _scores(side, truth) for method, side in sides.items()}
+    facts["spectral"]["nc_sign"] = found.nc_sign
+    lowest = found.combinatorial.nc
+    facts |= {
+        "nc": lowest,
+        "nc_sign": found.nc_sign,
+        "lower_bound": found.lower_bound,
+        "ratio": _ratio(facts["spectral"]["nc"], lowest),
+        "ratio_sign": _ratio(found.nc_sign, lowest),
+        "size": raster.shape[::-1],
+        "working_size": found.working_shape[::-1],
+    }
+    files = {}
+    for kind in job.outputs.kinds:
+        method, _, form = kind.partition("_")
+        if kind == "figure":
+            with _DRAWING:
+                files[kind] = Encoded(".png", comparison_figure(raster.picture, found))
+        elif side := sides[method]:
+            parts = side.mask if side.labels is None else side.labels
+            files[kind] = encode(form, [(raster, parts)], job.name, job.outputs.suffix(kind))
+    if "figure" in files:
+        # The figure carries its scores, so that a resumed batch can still sum up every input.
+        scores = json.dumps(summary_row(facts))
+        files["figure"] = Encoded(".png", sign_png(files["figure"].content, comment=scores))
+    return Outcome(facts, files, found.notes)
+
+
+def _read_truth(job: Job, path: Path, shape: tuple[int, ...]) -> Array:
+    truth = read_labels(path, max_megapixels=job.reading.max_megapixels)
+    if truth.shape != shape:
+        raise InputError(f"{path} is {size_text(truth.shape)}, but the image is {size_text(shape)}")
+    return truth
+
+
+def _scores(side: Any, truth: Array | None) -> dict[str, float | None]:
+    scores = {"nc": side and side.nc, "seconds": side and round(side.seconds, 4)}
+    return scores if truth is None else scores | {"iou": side and _iou(side.mask, truth)}
+
+
+def _iou(mask: Mask, truth: Array) -> float:
+    scored = truth != UNSURE
+    found, true = mask[scored], truth[scored] != 0
+    return float(np.sum(found & true) / max(np.sum(found | true), 1))
+
+
+def _ratio(nc: float | None, lowest: float | None) -> float | None:
+    if nc is None or lowest is None:
+        return None
+    return 1.0 if nc == lowest else nc / lowest if lowest else None

@@ -1,0 +1,95 @@
+"""Reading all that a job names: its pages, their hints, and the arrays among its options."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from hncseg.arrays import Array
+from hncseg.errors import InputError, OptionError
+from hncseg.image.hints import Hints
+from hncseg.io.images import read_array, read_image, read_images
+from hncseg.io.raster import PixelSize, Raster
+from hncseg.options import Settings
+from hncseg.pipeline.job import Job
+
+
+class Page(NamedTuple):
+    """A picture or volume that is segmented by itself."""
+
+    raster: Raster
+    hints: Hints
+
+
+def load_pages(job: Job) -> list[Page]:
+    """Read the job's file: one page, or several for frames, time points and `--slices`."""
+    reading, given = job.reading, job.hints
+    rasters = read_images(job.source, max_megapixels=reading.max_megapixels, name=job.name)
+    if reading.spacing:
+        rasters = [_with_spacing(raster, reading.spacing) for raster in rasters]
+    if reading.slices or reading.page is not None:
+        rasters = [plane for raster in rasters for plane in raster.planes()]
+    chosen = range(len(rasters))
+    if reading.page is not None:
+        if reading.page not in chosen:
+            raise InputError(f"there is no page {reading.page}; the last is {len(rasters) - 1}")
+        chosen = chosen[reading.page : reading.page + 1]
+    flat = any(len(point) == 2 for point in (*given.fg, *given.bg)) or len(given.box or ()) == 4
+    if flat and len(rasters[0].shape) == 3:
+        raise InputError("it is a volume: give hints as X,Y,Z, or use --slices or --page")
+    scribbles = _scribbles(job, given.scribbles, rasters, chosen) if given.scribbles else {}
+    return [
+        Page(rasters[k], Hints(given.fg, given.bg, given.box, scribbles.get(k))) for k in chosen
+    ]
+
+
+def load_page(job: Job) -> Page:
+    """Read the job's file for work that takes one flat picture."""
+    pages = load_pages(job)
+    count = sum(len(page.raster.planes()) for page in pages)
+    if count > 1:
+        raise InputError(f"it has {count} pages; choose one with --page, from 0")
+    return pages[0]
+
+
+def load_settings(job: Job) -> Settings:
+    """Return the job's settings, with the files among them read."""
+    limit = job.reading.max_megapixels
+    arrays = {
+        key: read_array(value, max_megapixels=limit)
+        for key, value in job.options.items()
+        if isinstance(value, Path)
+    }
+    return Settings.from_keywords(**{**job.options, **arrays})
+
+
+def _with_spacing(raster: Raster, spacing: tuple[float, float, float]) -> Raster:
+    """Set a volume's voxel size. The file's unit still holds if its pixels keep their width."""
+    if len(raster.shape) == 2:
+        raise InputError("--spacing is for a volume, and this is a flat picture")
+    known = raster.pixel_size
+    unit = known.unit if known and math.isclose(known.x, spacing[0], rel_tol=0.01) else ""
+    return replace(raster, pixel_size=PixelSize(*spacing, unit))
+
+
+def _scribbles(job: Job, path: Path, rasters: list[Raster], chosen: range) -> dict[int, Array]:
+    """Read the marks of each chosen page that has any. One sheet serves all pages."""
+    from hncseg.io.scribbles import read_scribbles
+
+    drawn = read_image(path, max_megapixels=job.reading.max_megapixels)
+    sheets = drawn.planes() if len(rasters[0].shape) == 2 else [drawn]
+    try:
+        if len(sheets) not in (1, len(rasters)):
+            raise InputError(f"the scribbles have {len(sheets)} pages, the image {len(rasters)}")
+        colours = job.hints.fg_color, job.hints.bg_color
+        marks = {k: read_scribbles(sheets[k % len(sheets)], rasters[k], *colours) for k in chosen}
+        marks = {k: labels for k, labels in marks.items() if np.any(labels)}
+        if not marks:
+            raise InputError("the scribbles are blank")
+    except OptionError:
+        raise
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    return marks

@@ -1,0 +1,59 @@
+"""The work of `hncseg segment` on one file."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hncseg.errors import InputError
+from hncseg.image.result import Segmentation
+from hncseg.image.segment import segment_picture
+from hncseg.pipeline.job import Job, Outcome
+from hncseg.pipeline.load import load_pages, load_settings
+from hncseg.pipeline.save import encode
+
+
+def segment_file(job: Job) -> Outcome:
+    """Segment each page of the job's file and encode the kinds of output that it asks for."""
+    pages, settings = load_pages(job), load_settings(job)
+    if settings.goal.alternatives and len(pages) > 1:
+        raise InputError(f"--alternatives takes one of its {len(pages)} pages: choose with --page")
+    results = [segment_picture(page.raster.picture, page.hints, settings) for page in pages]
+    labelled = [
+        (page.raster, result.mask if result.labels is None else result.labels)
+        for page, result in zip(pages, results, strict=True)
+    ]
+    kinds, name = job.outputs.kinds, Path(job.name).name
+    if any(result.labels is not None for result in results):
+        kinds = job.outputs.labelled_kinds()
+
+    # Alternatives come first: once the kinds asked for exist, the job counts as done.
+    files = {
+        f"alternative_{number}": encode("mask", [(pages[0].raster, mask)], name)
+        for number, (_, mask) in enumerate(results[0].alternatives, 1)
+    }
+    files |= {kind: encode(kind, labelled, name, job.outputs.suffix(kind)) for kind in kinds}
+    notes = list(dict.fromkeys(note for result in results for note in result.notes))
+    if len(results) == 1:
+        return Outcome(_facts(results[0]), files, notes)
+    return Outcome({"nc": None, "slices": [_facts(result) for result in results]}, files, notes)
+
+
+def _facts(result: Segmentation) -> dict[str, Any]:
+    facts = {
+        "nc": result.nc,
+        "value": result.value,
+        "optimal": bool(result.optimal),
+        "beta": result.beta,
+        "size": result.mask.shape[::-1],
+        "working_size": result.working_shape[::-1],
+        "area": int(np.count_nonzero(result.mask)),
+    }
+    if result.labels is not None:
+        facts["regions"] = int(np.count_nonzero(np.unique(result.labels)))
+    if result.alternatives:
+        facts["alternatives"] = [
+            {"output": f"alternative_{number}", "beta": beta}
+            for number, (beta, _) in enumerate(result.alternatives, 1)
+        ]
+    return facts
