@@ -11,9 +11,9 @@ from hncseg.batch.inputs import IMAGE_SUFFIXES, find_inputs
 from hncseg.batch.plan import plan
 from hncseg.batch.run import run_plan, use_one_thread
 from hncseg.cli.console import Console
-from hncseg.cli.extras import require_extra
 from hncseg.cli.options import Batch, Output
 from hncseg.errors import OptionError
+from hncseg.extras import require_extra
 from hncseg.io.lists import read_file_list
 from hncseg.options import Settings
 from hncseg.pipeline.job import MASK_SUFFIXES, STDIO, SUFFIXES, Job, Outputs, Report, suffix_of

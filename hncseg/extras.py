@@ -1,4 +1,4 @@
-"""Tell the user which optional extra a command needs, and how to install it."""
+"""Tell the user which optional extra a feature needs, and how to install it."""
 
 import shlex
 import sys
@@ -7,7 +7,11 @@ from pathlib import Path
 
 from hncseg.errors import HncsegError
 
-_CHECKOUT = Path(__file__).parents[2]
+_CHECKOUT = Path(__file__).parents[1]
+
+
+class MissingExtraError(HncsegError, ImportError):
+    """An optional dependency is not installed."""
 
 
 def require_extra(extra: str, *modules: str) -> None:
@@ -23,6 +27,6 @@ def require_extra(extra: str, *modules: str) -> None:
     else:
         where, target = "in hncseg's checkout, ", [f".[{extra}]"]
     install = shlex.join([sys.executable, "-m", "pip", "install", *target])
-    raise HncsegError(
+    raise MissingExtraError(
         f"this needs the '{extra}' extra ({', '.join(missing)} not found); {where}run: {install}"
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from hncseg.cli import extras
+from hncseg import extras
 from hncseg.errors import HncsegError
 
 
