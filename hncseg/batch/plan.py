@@ -9,7 +9,7 @@ from typing import Any
 
 from hncseg.batch.inputs import Input, output_stems
 from hncseg.batch.pairing import files_in, rows_in
-from hncseg.errors import InputError
+from hncseg.errors import InputError, OptionError
 from hncseg.io.lists import read_boxes
 from hncseg.io.signature import is_foreign_image, is_ours
 from hncseg.pipeline.job import STDIO, Job, Outputs, Report
@@ -24,13 +24,14 @@ def plan(
     boxes: Path | None = None,
     skip_existing: bool = False,
     also_read: Iterable[Path] = (),
+    also_written: Sequence[Path] = (),
 ) -> list[Job | Report]:
     """Return for each image a job like `template`, or the report of why it needs none.
 
     The template's scribbles and truth may be folders.
     """
     pair = _pairer(template, boxes)
-    passed = _passed_over(images, template, pair)
+    passed = _passed_over(images, template, pair, also_written)
     kept = [image for image in images if image not in passed]
     planned = {
         image: pair(_job(image, stem, template))
@@ -41,9 +42,13 @@ def plan(
     inputs = {_identity(path) for path in (*read, *(p for job in jobs for p in _hint_files(job)))}
     if any(image.name == STDIO for image in kept):
         inputs.add(_identity(Path("/dev/stdin")))
+    inputs.discard(None)
+    for path in also_written:
+        if _identity(Path(os.path.realpath(path))) in inputs:
+            raise OptionError(f"the summary would replace your {path}; change -o")
     for image, job in planned.items():
         if isinstance(job, Job):
-            job = replace(job, outputs=_guarded(job, inputs - {None}))
+            job = replace(job, outputs=_guarded(job, inputs))
             planned[image] = (skip_existing and _already_done(job)) or job
     return [passed.get(image) or planned[image] for image in images]
 
@@ -78,13 +83,16 @@ def _pairer(template: Job, boxes: Path | None) -> Callable[[Job], Job | Report]:
 
 
 def _passed_over(
-    images: Sequence[Input], template: Job, pair: Callable[[Job], Job | Report]
+    images: Sequence[Input],
+    template: Job,
+    pair: Callable[[Job], Job | Report],
+    summaries: Sequence[Path],
 ) -> dict[Input, Report]:
     """Find the files among the inputs that are the hints or the earlier results of the others."""
     files = [image for image in images if image.name != STDIO]
     identities = {image: _identity(image.path) for image in files}
     hints: dict[Identity | None, str] = {}
-    results: dict[Identity | None, str] = {}
+    results = dict.fromkeys(map(_identity, summaries), "the whole batch")
     for image, stem in zip(files, output_stems(files), strict=True):
         job = _job(image, stem, template)
         if isinstance(paired := pair(job), Job):

@@ -1,18 +1,14 @@
 """`hncseg compare`."""
 
 import functools
-import statistics
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from hncseg.cli import options as shared
 from hncseg.pipeline.job import HintSources, Job, Reading, Report
-
-if TYPE_CHECKING:
-    from hncseg.cli.console import Console
 
 KINDS = ("figure", "spectral_mask", "combinatorial_mask")
 WORKING_SIZE = 320  # the eigensolver takes about a second here, and grows faster than the pixels
@@ -61,15 +57,17 @@ def command(
     hncseg compare photo.jpg
     hncseg compare photos/ --truth masks/ --similarity exponential --alpha 100
     """
-    from hncseg.cli.running import destination, run_batch
+    from hncseg.cli.running import Summary, destination, run_batch
+    from hncseg.pipeline.summary import CHART, TABLE, write_summary
 
     outputs = destination(output, KINDS)
     if options["regions"] is not None:
         outputs = replace(outputs, kinds=outputs.labelled_kinds())
     work, extras = "hncseg.pipeline.compare:compare_file", {"working_size": working_size}
     job = Job(work, outputs, hints, reading, options, truth, extras)
-    conclude = functools.partial(_conclude, outputs.folder)
-    run_batch(inputs, job, output, batch, boxes=boxes, describe=_table, conclude=conclude)
+    files = outputs.folder / TABLE, outputs.folder / CHART
+    summary = Summary(files, functools.partial(write_summary, *files))
+    run_batch(inputs, job, output, batch, boxes=boxes, describe=_table, summary=summary)
 
 
 def _table(report: Report) -> str:
@@ -95,18 +93,3 @@ def _table(report: Report) -> str:
         ]
         lines.append(f"  {method:<16}{''.join(f'{cell:>11}' for cell in cells)}".rstrip())
     return "\n".join([*lines, printable(f"  -> {', '.join(report.outputs.values())}")])
-
-
-def _conclude(folder: Path, reports: list[Report], console: "Console") -> None:
-    from hncseg.cli.console import printable
-    from hncseg.pipeline.summary import write_summary
-
-    ratios, paths = write_summary(folder, reports)
-    if ratios:
-        lower = sum(ratio > 1 for ratio in ratios)
-        console.note(
-            f"The combinatorial NC is the lower in {lower} of {len(ratios)}; "
-            f"the median ratio is {statistics.median(ratios):.3g}."
-        )
-    if paths:
-        console.note(printable(f"Summary: {', '.join(map(str, paths))}"))

@@ -4,13 +4,14 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 from hncseg.batch.inputs import IMAGE_SUFFIXES, find_inputs
 from hncseg.batch.plan import plan
 from hncseg.batch.run import run_plan, use_one_thread
-from hncseg.cli.console import Console
+from hncseg.cli.console import Console, printable
 from hncseg.cli.options import Batch, Output
 from hncseg.errors import OptionError
 from hncseg.extras import require_extra
@@ -19,6 +20,13 @@ from hncseg.options import Settings
 from hncseg.pipeline.job import MASK_SUFFIXES, STDIO, SUFFIXES, Job, Outputs, Report, suffix_of
 
 FILE_SUFFIXES = IMAGE_SUFFIXES.union(*SUFFIXES.values())  # with one of these, -o is no folder
+
+
+class Summary(NamedTuple):
+    """The files that close a batch, and what writes them and returns some lines about them."""
+
+    files: Sequence[Path]
+    write: Callable[[list[Report]], list[str]]
 
 
 def destination(output: Output, default: Sequence[str], optional: Sequence[str] = ()) -> Outputs:
@@ -52,11 +60,11 @@ def run_batch(
     *,
     boxes: Path | None = None,
     describe: Callable[[Report], str] | None = None,
-    conclude: Callable[[list[Report], Console], None] | None = None,
+    summary: Summary | None = None,
 ) -> None:
     """Run a job like `template` on each input, print the reports in order, and exit.
 
-    `describe` words a result for people, and `conclude` sums up a run over a folder or list.
+    `describe` words a result for people. Only a batch gets the `summary`.
     """
     use_one_thread()
     _check(template, batch, boxes)
@@ -64,8 +72,15 @@ def run_batch(
     if template.outputs.file and len(listing.images) > 1:
         raise OptionError(f"-o {output.output} is for one input, not {len(listing.images)}")
     listed = [Path(str(batch.files_from.name))] if batch.files_from else []
+    is_batch = len(names) > 1 or [image.name for image in listing.images] != list(names)
+    summary = summary if is_batch and not template.outputs.file else None
     planned = plan(
-        listing.images, template, boxes=boxes, skip_existing=batch.skip_existing, also_read=listed
+        listing.images,
+        template,
+        boxes=boxes,
+        skip_existing=batch.skip_existing,
+        also_read=listed,
+        also_written=summary.files if summary else (),
     )
     planned += listing.faults
     reports = []
@@ -76,10 +91,10 @@ def run_batch(
         for report in _in_order(finished, console):
             console.show(report)
             reports.append(report)
-    if [report.name for report in reports] != list(names) or len(reports) > 1:
+    if is_batch:
         console.sum_up(reports, listing.other_files)
-        if conclude and not template.outputs.file:
-            conclude(reports, console)
+    for line in summary.write(reports) if summary else ():
+        console.note(printable(line))
     if any(report.error for report in reports):
         click.get_current_context().exit(2 if all(report.misuse for report in reports) else 1)
 

@@ -27,7 +27,7 @@ def read_images(
     name = name or (str(source) if isinstance(source, Path) else "the input")
     try:
         with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
-            return _decode(file, max_megapixels)
+            return _decode(file if file.seekable() else io.BytesIO(file.read()), max_megapixels)
     except MemoryError:
         raise InputError(f"{name}: there is not enough memory to read it") from None
     except InputError as error:
@@ -90,7 +90,7 @@ def read_fields(path: Path) -> dict[str, str]:
                 from hncseg.io.tiff import read_software
 
                 return {"Software": read_software(file)}
-            fields = open_with_pillow(file, ("PNG",), MAX_MEGAPIXELS).info
+            fields = open_with_pillow(file, ("PNG",), 1e9).info
             return {key: fields[key] for key in ("Software", "Comment") if key in fields}
     except Exception:  # as in read_images
         return {}

@@ -1,7 +1,7 @@
 """Text files that steer a batch: a list of inputs, and a table of boxes."""
 
+import codecs
 import csv
-import json
 import math
 import re
 from pathlib import Path
@@ -49,8 +49,9 @@ def _read_text(file: BinaryIO) -> str:
     content = file.read(MAX_LIST_BYTES + 1)
     if len(content) > MAX_LIST_BYTES:
         raise InputError(f"the list is over the limit of {MAX_LIST_BYTES >> 20} MiB")
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:  # bytes that are no UTF-8 are kept, as they are in the names of files
-        return content.decode(json.detect_encoding(content), "surrogateescape")
+        return content.decode("utf-16" if wide else "utf-8-sig", "surrogateescape")
     except UnicodeDecodeError:
         raise InputError("the list is not UTF-8 or UTF-16 text") from None
 
@@ -77,6 +78,8 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[int]]:
 
 def _box_in(row: list[str], columns: list[int], line: int) -> tuple[str, Box]:
     name, *corners = (row[column].strip() if column < len(row) else "" for column in columns)
+    if re.search("[\udc80-\udcff]", name):
+        raise InputError(f"line {line}: the name is not UTF-8; save the table as CSV UTF-8")
     box = []
     for title, cell in zip(BOX_COLUMNS, corners, strict=True):
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):

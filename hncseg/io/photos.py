@@ -10,7 +10,7 @@ from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
 from hncseg.arrays import Array
 from hncseg.errors import InputError
-from hncseg.io.raster import PixelSize, Raster, check_size
+from hncseg.io.raster import PixelSize, Raster, check_size, too_large
 
 # Pillow loads its rarer plug-ins on reaching their names, so the common ones come first.
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "WEBP", "AVIF", "JPEG2000", "QOI", "TGA")
@@ -18,12 +18,14 @@ PLAIN_MODES = ("L", "LA", "RGB", "RGBA", "I", "I;16", "I;16B", "I;16L", "F")
 
 # A file is either read or refused in one line; the libraries' asides about it help nobody.
 warnings.filterwarnings("ignore", module=r"PIL\.")
-logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
+for library in ("PIL", "imagecodecs", "tifffile"):
+    logging.getLogger(library).addHandler(logging.NullHandler())
 
 
 def read_photo(file: BinaryIO, max_megapixels: float) -> list[Raster]:
     """Return the picture in a file, or each frame of an animation."""
     with open_with_pillow(file, FORMATS, max_megapixels) as image:
+        check_size(image.width * image.height, 1, max_megapixels)  # counting frames reads them
         # The further frames of a camera's JPEG are previews and gain maps.
         count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         check_size(image.width * image.height * count, 1, max_megapixels)
@@ -44,14 +46,14 @@ def open_with_pillow(
 
         pi_heif.register_heif_opener(thumbnails=False)
         formats = ("AVIF", "HEIF")
-    Image.MAX_IMAGE_PIXELS = None
+    # Pillow refuses twice this, also in a later frame that outgrows the header.
+    Image.MAX_IMAGE_PIXELS = int(max_megapixels * 1e6)
     try:
         return Image.open(file, formats=formats)
     except UnidentifiedImageError:
         raise InputError("not an image in a known format, or its header is damaged") from None
-    finally:
-        # It still guards against later frames that outgrow the header.
-        Image.MAX_IMAGE_PIXELS = int(max_megapixels * 1e6)
+    except Image.DecompressionBombError:
+        raise too_large(f"more than {2 * max_megapixels:g}", max_megapixels) from None
 
 
 def to_raster(image: Image.Image, samples: Array | None = None) -> Raster:

@@ -56,10 +56,11 @@ class Raster:
         size, spacing = self.pixel_size, None
         if len(self.shape) == 3 and size and size.z and not size.z == size.y == size.x:
             spacing = (size.z, size.y, size.x)
-        valid = np.ones(self.shape, bool) if self.alpha is None else self.alpha > 0
+        valid = None if self.alpha is None else self.alpha > 0
         if self.pixels.dtype.kind == "f":
-            valid &= np.isfinite(self.pixels).all(axis=-1)
-        return Picture(self.pixels, None if valid.all() else valid, spacing)
+            finite = np.asarray(np.isfinite(self.pixels).all(axis=-1))
+            valid = finite if valid is None else valid & finite
+        return Picture(self.pixels, None if valid is None or valid.all() else valid, spacing)
 
     def planes(self) -> list[Self]:
         """Return the slices of a volume, or the picture alone."""
@@ -87,9 +88,13 @@ def check_size(pixels: int, channels: int, max_megapixels: float) -> None:
     """Refuse what a header announces, before any of it is decoded. Four channels are a pixel."""
     megapixels = pixels * max(1, channels / 4) / 1e6
     if megapixels > max_megapixels:
-        raise InputError(
-            f"{megapixels:,.6g} megapixels is over the limit of {max_megapixels:g}; "
-            "raise it with --max-megapixels"
-        )
+        raise too_large(f"{megapixels:,.6g}", max_megapixels)
     if not pixels * channels:
         raise InputError("the image has no pixels")
+
+
+def too_large(megapixels: str, limit: float) -> InputError:
+    """Return the error for a file over the limit."""
+    return InputError(
+        f"it has {megapixels} megapixels and the limit is {limit:g}; raise it with --max-megapixels"
+    )

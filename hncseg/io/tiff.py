@@ -1,7 +1,6 @@
 """Reading and writing TIFF, with ImageJ's and OME's axes and pixel sizes, through tifffile."""
 
 import io
-import logging
 import math
 import struct
 from collections.abc import Sequence
@@ -23,12 +22,11 @@ UNITS: dict[int, str] = {RESUNIT.INCH: "inch", RESUNIT.CENTIMETER: "cm"}
 MICRONS = ("micron", "microns", "µm", "μm", "\\u00B5m")
 LEFT_TO_PILLOW = (PHOTOMETRIC.SEPARATED, PHOTOMETRIC.CIELAB, PHOTOMETRIC.YCBCR)
 
-logging.getLogger("tifffile").addHandler(logging.NullHandler())
-
 
 def read_tiff(file: BinaryIO, max_megapixels: float) -> list[Raster]:
     """Return a raster for each time point or unlike page; like pages make one volume."""
     with tifffile.TiffFile(file) as tiff:
+        _check_developed(tiff)
         parts = _parts(tiff)
         channels = [_length(part, CHANNEL_AXES) for part in parts]
         pixels = sum(math.prod(part.shape) // n for part, n in zip(parts, channels, strict=True))
@@ -109,6 +107,15 @@ def _parts(tiff: tifffile.TiffFile) -> list[Any]:
 
 def _length(part: Any, axes: str) -> int:
     return math.prod(n for axis, n in zip(part.axes, part.shape, strict=True) if axis in axes)
+
+
+def _check_developed(tiff: tifffile.TiffFile) -> None:
+    """Refuse a camera's raw file, which is a TIFF whose first page is only a preview."""
+    first = tiff.pages.first
+    tiff.filehandle.seek(8)
+    canon = tiff.filehandle.read(3) == b"CR\2"
+    if canon or first.is_dng or (first.is_reduced and first.subifds):
+        raise InputError("this is a camera's raw file; export it as TIFF or JPEG first")
 
 
 def _check_whole(tiff: tifffile.TiffFile) -> None:

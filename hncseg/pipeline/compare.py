@@ -1,6 +1,7 @@
 """The work of `hncseg compare` on one file."""
 
 import json
+import math
 import threading
 from pathlib import Path
 from typing import Any
@@ -78,4 +79,4 @@ def _iou(mask: Mask, truth: Array) -> float:
 def _ratio(nc: float | None, lowest: float | None) -> float | None:
     if nc is None or lowest is None:
         return None
-    return 1.0 if nc == lowest else nc / lowest if lowest else None
+    return 1.0 if nc == lowest else nc / lowest if lowest else math.inf

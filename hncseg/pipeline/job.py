@@ -25,7 +25,6 @@ SUFFIXES = {
     "coco": (".json",),
     "csv": (".csv",),
 }
-SUMMARY_TABLE, SUMMARY_CHART = "compare-summary.csv", "compare-ratios.png"
 STDIO = "-"
 
 

@@ -1,0 +1,63 @@
+import io
+
+import pytest
+
+from hncseg.errors import InputError
+from hncseg.io.lists import read_boxes, read_file_list
+
+BOXES = [("größe", (1, 2, 30, 40)), ("007", (5, 6, 70, 80))]
+CLEAN = "image,x0,y0,x1,y1\ngröße,1,2,30,40\n007,5,6,70,80\n"
+
+
+def boxes(tmp_path, content):
+    (tmp_path / "boxes.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_boxes(tmp_path / "boxes.csv")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";").replace("30", "30,0"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace(",", ", ").replace("\n", "\n\n"),
+        "Boxes of May\n,,,,\n" + CLEAN + ",,,,\n",
+        'Y max,X max,note,Filename,xmin,ymin\n40,30,"a, b",größe,1.2,1.8\n80,70,,"007",5,6',
+    ],
+)
+def test_tables_as_people_save_them(tmp_path, content):
+    assert boxes(tmp_path, content) == BOXES
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("a,1,2,3,4\n", "no line is a header"),
+        ("image,x,y,width,height\n", "no line is a header"),
+        (CLEAN.replace("70", "wide"), "line 3: x1 is 'wide', not a number"),
+        (CLEAN.replace("70", '"1,070"'), "line 3: x1 is '1,070'"),
+        (CLEAN.encode("cp1252"), "line 2: the name is not UTF-8"),
+        (CLEAN.replace(",80", ""), "line 3: y1 is ''"),
+    ],
+)
+def test_faults_are_named(tmp_path, content, cause):
+    with pytest.raises(InputError, match=rf"boxes\.csv: {cause}"):
+        boxes(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a b.png\n写真,1.jpg".encode(),
+        "a b.png\r\n\r\n写真,1.jpg \r\n".encode("utf-8-sig"),
+        '"a b.png"\r\n"写真,1.jpg"\r\n'.encode("utf-16"),
+        "a b.png\0写真,1.jpg\0".encode(),
+    ],
+)
+def test_lists_as_people_save_them(content):
+    assert read_file_list(io.BytesIO(content)) == ["a b.png", "写真,1.jpg"]
+
+
+def test_a_one_letter_name_before_a_nul_is_not_utf_16():
+    assert read_file_list(io.BytesIO(b".\0./a.png\0")) == [".", "./a.png"]
