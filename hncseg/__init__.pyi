@@ -1,10 +1,22 @@
 from .cuts.chain import Chain as Chain
 from .cuts.criteria import Cut as Cut
+from .cuts.proposals import best_split as best_split
+from .cuts.solve import best_cut as best_cut
 from .cuts.solve import minimum_cut as minimum_cut
 from .cuts.solve import parametric_cut as parametric_cut
+from .cuts.spectral import fiedler as fiedler
+from .cuts.spectral import spectral_cut as spectral_cut
+from .errors import ConvergenceError as ConvergenceError
 from .errors import HncsegError as HncsegError
 from .errors import InputError as InputError
 from .graph import Graph as Graph
+from .image.result import Segmentation as Segmentation
+from .image.segment import segment as segment
 from .image.similarity import pixel_graph as pixel_graph
+from .learn.classifiers import KSNC as KSNC
+from .learn.classifiers import SNC as SNC
+from .learn.clustering import HNCClustering as HNCClustering
+from .learn.clustering import row_graph as row_graph
+from .learn.sparse import SparseGrid as SparseGrid
 
 __version__: str

@@ -23,6 +23,9 @@ METHODS = ("combinatorial", "spectral")
 NEIGHBORS = {2: (8, 4), 3: (6, 18, 26)}  # by dimension, the default first
 SIMILARITIES = ("gaussian", "exponential")
 NODE_WEIGHTS = ("degree", "uniform", "entropy")
+DEFAULT_B = 0.5
+DEFAULT_LAMBDA = 0.001  # near the ratio of cut to inner weight along a clear outline
+WORKING_SIZE = 512  # a comparison has at most its square in pixels, a few seconds' work
 MAX_MEGAPIXELS = 250.0  # of a file, all pages together; above what cameras make
 
 
@@ -71,6 +74,16 @@ class Goal:
         check_range("beta", self.beta)
         check_range("min-share", self.min_share, 0, 0.5)
         check_range("alternatives", self.alternatives, 0, 100)
+        if self.b is not None and self.criterion != "rayleigh":
+            raise OptionError("b is for the criterion rayleigh")
+        if self.lam is not None and self.criterion not in LINEAR_CRITERIA:
+            raise OptionError("lambda is for the criteria hnc2 and hnc3")
+        if self.beta is not None and self.criterion in LINEAR_CRITERIA:
+            raise OptionError(f"the criterion {self.criterion} takes its β from lambda, not beta")
+        if self.beta is not None and self.method == "spectral":
+            raise OptionError("beta picks a set of the chain, which the spectral method lacks")
+        if self.alternatives and (self.criterion != "object" or self.method == "spectral"):
+            raise OptionError("alternatives are for the criterion object; try hncseg breakpoints")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +92,10 @@ class Settings:
 
     graph: GraphOptions = field(default_factory=GraphOptions)
     goal: Goal = field(default_factory=Goal)
+
+    def __post_init__(self) -> None:
+        if self.graph.inner_alpha is not None and self.goal.criterion != "hnc3":
+            raise OptionError("inner-alpha is for the criterion hnc3")
 
     @classmethod
     def from_keywords(cls, **options: Any) -> Self:

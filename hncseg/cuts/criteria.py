@@ -84,14 +84,17 @@ class Criterion:
         return self.name not in (*_BY_DEGREE, *_BY_COUNT, "hnc3")
 
     def with_given_weights(self) -> "Criterion":
-        """Return the symmetric criterion that is this one once it is given this one's q."""
+        """Return the ratio criterion that has this one's form and takes any q."""
+        if self.name in ("hnc1", "rayleigh"):
+            return replace(self, name="rayleigh", b=self.b or 0.0)
         return replace(self, name="half-q" if self.name in _BY_SMALLER_SIDE else "q-normalized")
 
     def node_weights(self, graph: Graph, chosen: ArrayLike | None = None) -> Floats:
         """Return this criterion's q: its own if it fixes one, else `chosen` or the degrees."""
-        if self.name in _BY_COUNT:
-            return np.ones(graph.n_nodes)
-        return weights_of_nodes(graph, chosen if self.takes_node_weights else None)
+        if chosen is not None and not self.takes_node_weights:
+            other = f"; {self.with_given_weights().name} takes any" if self.lam is None else ""
+            raise OptionError(f"the criterion {self.name} fixes its node weights{other}")
+        return np.ones(graph.n_nodes) if self.name in _BY_COUNT else weights_of_nodes(graph, chosen)
 
     def score(self, cut: ArrayLike, volume: ArrayLike, rest_volume: ArrayLike) -> Floats:
         """Return the objective from C(S, S̄), q(S) and q(S̄); +inf where it divides by zero."""
@@ -126,9 +129,9 @@ class Criterion:
         values = self.score(sets.cut, sets.volume, sets.rest_volume)[allowed]
         return int(allowed[values.argmin()]), float(values.min())
 
-    def of_mask(self, graph: Graph, mask: Mask, node_weights: ArrayLike | None = None) -> float:
-        """Return the objective of one set."""
-        weights, mask = self.node_weights(graph, node_weights), mask.ravel()
+    def of_mask(self, graph: Graph, mask: Mask, weights: Floats) -> float:
+        """Return the objective of one set, given this criterion's node weights."""
+        mask = mask.ravel()
         return float(self.score(graph.cut(mask), weights[mask].sum(), weights[~mask].sum()))
 
 
@@ -136,5 +139,5 @@ def normalized_cut(graph: Graph, mask: Mask) -> float | None:
     """Return C/d(S) + C/d(S̄): 0 if no weight is cut, and None if a side is empty."""
     if mask.all() or not mask.any():
         return None
-    value = Criterion("nc").of_mask(graph, mask)
+    value = Criterion("nc").of_mask(graph, mask, graph.degrees)
     return value if np.isfinite(value) else 0.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hncseg.arrays import INDEX, Floats, Integers
+from hncseg.arrays import INDEX, Floats, Integers, Mask
 from hncseg.graph import Graph
 from hncseg.jit import kernel
 
@@ -18,80 +18,67 @@ SHARE_OF_MANY, SHARE_OF_FEW, FEW = 0.7, 0.25, 1000
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """A graph whose nodes have `volumes` and a `side` each, as in a `Problem`."""
+    """A graph whose nodes have `volumes`."""
 
     graph: Graph
     volumes: Floats
-    side: Integers
 
     def merged(self, parent: Integers, n_parents: int) -> "Regions":
-        """Return the graph in which node i has become part of node ``parent[i]``."""
+        """Return the graph in which node i has become part of node ``parent[i]`` (uint32)."""
         graph = self.graph
         u, v, weights = _contract(graph.u, graph.v, graph.weights, parent, n_parents)
-        side, seeds = np.zeros(n_parents, np.int8), np.flatnonzero(self.side)
-        side[parent[seeds]] = self.side[seeds]
         volumes = np.bincount(parent, self.volumes, n_parents)
-        return Regions(Graph(n_parents, u, v, weights), volumes, side)
+        return Regions(Graph(n_parents, u, v, weights), volumes)
 
 
 def merge_rounds(regions: Regions) -> Iterator[tuple[Integers, Regions]]:
     """Yield each node's parent and the graph of the parents, until no edge is left to merge.
 
     A region joins its strongest neighbour, and those go first whose link is largest against
-    their own volume. Seeds of opposite sides stay apart.
+    their own volume.
     """
-    while True:
+    while regions.graph.weights.any():
         graph = regions.graph
-        mate, link = _strongest_links(graph.u, graph.v, graph.weights, regions.side)
-        linked = link > 0
-        if not linked.any():
-            return
+        mate, link = _strongest_links(graph.u, graph.v, graph.weights, graph.n_nodes)
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            pull = np.where(linked, link / regions.volumes, -1.0)
+            pull = np.where(link > 0, link / regions.volumes, -1.0)
         share = SHARE_OF_MANY if graph.n_nodes > FEW else SHARE_OF_FEW
-        sample = np.sort(pull[linked][:: 1 + np.count_nonzero(linked) // FEW])
+        sample = np.sort(pull[link > 0][:: 1 + graph.n_nodes // FEW])
         eager = pull >= sample[int((1 - share) * len(sample))]
-        parent, n_parents = _join_mates(mate, eager, regions.volumes, regions.side)
+        parent, n_parents = _join_mates(mate, eager, regions.volumes)
         regions = regions.merged(parent, n_parents)
         yield parent, regions
 
 
 @kernel
 def _strongest_links(
-    u: Integers, v: Integers, weights: Floats, side: Integers
+    u: Integers, v: Integers, weights: Floats, n_nodes: int
 ) -> tuple[Integers, Floats]:
-    mate, link = np.zeros(len(side), INDEX), np.zeros(len(side))
+    mate, link = np.zeros(n_nodes, INDEX), np.zeros(n_nodes)
     for k in range(len(weights)):
-        i, j = u[k], v[k]
-        weight = weights[k] if side[i] * side[j] >= 0 else 0.0
+        i, j, weight = u[k], v[k], weights[k]
         mate[i], link[i] = j if weight > link[i] else mate[i], max(link[i], weight)
         mate[j], link[j] = i if weight > link[j] else mate[j], max(link[j], weight)
     return mate, link
 
 
 @kernel
-def _join_mates(
-    mate: Integers, eager: Integers, volumes: Floats, side: Integers
-) -> tuple[Integers, int]:
-    n_nodes = len(mate)
-    parent = np.zeros(n_nodes, INDEX)  # counted from 1 here, so that 0 can mean none yet
-    grown, taken = np.zeros(n_nodes + 1), np.zeros(n_nodes + 1, np.int8)
-    n_parents = 0
-    for node in range(n_nodes):
+def _join_mates(mate: Integers, eager: Mask, volumes: Floats) -> tuple[Integers, int]:
+    parent = np.zeros(len(mate), INDEX)  # counted from 1 here, so that 0 can mean none yet
+    grown, n_parents = np.zeros(len(mate) + 1), 0
+    for node in range(len(mate)):
         if parent[node]:
             continue
         other = mate[node]
         home = np.int64(parent[other])
-        fits = grown[home] < MOST_GROWTH * volumes[other] and taken[home] * side[node] >= 0
-        if not (eager[node] and home and fits):
+        if not (eager[node] and home and grown[home] <= MOST_GROWTH * volumes[other]):
             n_parents += 1
             home = n_parents
             if eager[node] and not parent[other]:
-                parent[other], grown[home], taken[home] = home, volumes[other], side[other]
+                parent[other], grown[home] = home, volumes[other]
         parent[node] = home
         grown[home] += volumes[node]
-        taken[home] |= side[node]
-    for node in range(n_nodes):
+    for node in range(len(mate)):
         parent[node] -= 1
     return parent, n_parents
 

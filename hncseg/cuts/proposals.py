@@ -4,12 +4,13 @@ The search is broad on a graph of a few hundred regions, where a chain costs nex
 The winner is then carried to ever finer graphs, where only a band along its outline is free.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hncseg.arrays import INDEX, Integers, Mask
+from hncseg.arrays import INDEX, Floats, Integers, Mask
 from hncseg.cuts.chain import Chain
 from hncseg.cuts.criteria import Criterion, Cut
 from hncseg.cuts.merging import Regions, merge_rounds
@@ -19,13 +20,13 @@ from hncseg.flow.network import SINK, SOURCE
 from hncseg.graph import Graph
 from hncseg.jit import kernel
 
-SEARCH_NODES = 800  # the size of the graph that is searched broadly
+SEARCH_NODES = 800  # of the graph that is searched broadly; fewer miss some cuts, more find none
 STEP_FACTOR = 5  # how much finer each next graph is; smaller steps take longer and gain little
-PROPOSALS = 6  # each costs a few chains of the searched graph
-SAME_REGION = 0.7  # proposals that share this much of their volume are one
-CORE_SHARES = (0.5, 0.0)  # of a side's volume; 0 leaves its heaviest node
-BAND = 3  # how many edges from the outline a node may still change sides
-UNSEEDED_SHARE = 0.05
+PROPOSALS = 6  # each costs a chain of the searched graph for each of CORE_SHARES
+CORE_SHARES = (0.5, 0.0)  # of each side's volume, heaviest nodes first; 0 leaves one node
+SAME_REGION = 0.7  # proposals that share this much of their volume count as one
+MOST_SHORTFALL = 4  # a region this many times too small for the least share is not proposed
+BAND = 3  # how many edges from the outline a node of a finer graph may change sides
 
 
 def best_split(
@@ -33,115 +34,127 @@ def best_split(
     criterion: str = "nc",
     node_weights: ArrayLike | None = None,
     min_share: float = 0.05,
-    *,
-    source: ArrayLike | None = None,
-    sink: ArrayLike | None = None,
 ) -> Cut | None:
     """Return a set with a low value of a criterion that treats both sides alike.
 
-    Seeds are found without an eigenvector; any that are given are obeyed too. The problem is
-    NP-hard, so the result is never marked optimal. Return None if no set was found that leaves
-    `min_share` of the volume on each side.
+    It needs no seeds and no eigenvector. The problem is NP-hard, so the result is never marked
+    optimal. Return None if no set was found with `min_share` of the volume on each side.
+
+    Examples
+    --------
+    >>> best_split(Graph.from_edges(4, [0, 1, 2], [1, 2, 3], [3.0, 1.0, 4.0])).mask
+    array([ True,  True, False, False])
     """
     rule = Criterion(criterion, min_share=min_share)
     if not rule.symmetric:
         raise OptionError(f"{criterion} tells S from the rest, so it needs a source and a sink")
-    problem = Problem.checked(graph, source, sink, rule.node_weights(graph, node_weights))
-    return find_split(problem, rule)
+    return split_regions(Regions(graph, rule.node_weights(graph, node_weights)), rule)
 
 
-def find_split(problem: Problem, rule: Criterion) -> Cut | None:
-    """Do the work of `best_split` on a problem whose node weights are the criterion's."""
+def split_regions(finest: Regions, rule: Criterion) -> Cut | None:
+    """Do the work of `best_split`, with the volumes as the criterion's node weights."""
     rule = rule.with_given_weights()
-    levels, parents = _coarsen(Regions(problem.graph, problem.node_weights, problem.side))
-    found = [_search(levels[-1], rule, mask) for mask in _proposals(levels[-1], rule)]
-    best = min(filter(None, found), key=lambda cut: cut.value, default=None)
-    if best is None:
-        return None
+    levels, parents = _coarsen(finest)
+    best = _lowest(_search(levels[-1], rule, mask) for mask in _proposals(levels[-1], rule))
     for regions, parent in zip(levels[-2::-1], parents[::-1], strict=True):
-        best = replace(best, mask=best.mask[parent])
-        best = _better(best, _best_of_chain(regions, rule, cores(regions.graph, best.mask, BAND)))
+        if best is not None:
+            best = replace(best, mask=best.mask[parent])
+            seeds = _all_but_a_band(regions.graph, best.mask)
+            best = _lowest([_best_of_chain(regions, rule, seeds), best])
     return best
-
-
-def cores(graph: Graph, mask: Mask, band: int) -> Integers:
-    """Return as seeds what lies over `band` edges from the outline, or each side's deepest."""
-    near = _depths(graph.u, graph.v, mask, band + 1)
-    side = np.zeros(graph.n_nodes, np.int8)
-    for part, seed in ((mask, SOURCE), (~mask, SINK)):
-        side[part & (near == near[part].max(initial=0))] = seed
-    return side
 
 
 def _coarsen(finest: Regions) -> tuple[list[Regions], list[Integers]]:
     """Return graphs from the finest to the searched one, and the map from each to the next."""
     levels, parents, pending = [finest], [], None
-    if finest.graph.n_nodes > SEARCH_NODES:
-        for parent, regions in merge_rounds(finest):
-            pending = parent if pending is None else parent[pending]
-            size = regions.graph.n_nodes
-            if size <= max(SEARCH_NODES, len(pending) / STEP_FACTOR):
-                levels.append(regions)
-                parents.append(pending)
-                pending = None
-            if size <= SEARCH_NODES:
-                break
+    rounds = merge_rounds(finest)
+    while levels[-1].graph.n_nodes > SEARCH_NODES and (merged := next(rounds, None)):
+        parent, regions = merged
+        pending = parent if pending is None else parent[pending]
+        small_enough = regions.graph.n_nodes <= max(SEARCH_NODES, len(pending) / STEP_FACTOR)
+        if small_enough or not regions.graph.weights.any():
+            levels.append(regions)
+            parents.append(pending)
+            pending = None
     return levels, parents
 
 
-def _proposals(searched: Regions, rule: Criterion) -> list[Mask]:
-    """Return the few distinct regions with the best values that further merging makes."""
-    member = np.arange(searched.graph.n_nodes, dtype=INDEX)
-    rounds = [(member, searched)]
+def _proposals(searched: Regions, rule: Criterion) -> Iterator[Mask]:
+    """Yield the few distinct regions with the best values that further merging makes."""
+    members, rounds = [np.arange(searched.graph.n_nodes, dtype=INDEX)], [searched]
     for parent, regions in merge_rounds(searched):
-        rounds.append((member := parent[member], regions))
-    total = searched.volumes.sum()
-    cut = np.concatenate([regions.graph.degrees for _, regions in rounds])
-    volume = np.concatenate([regions.volumes for _, regions in rounds])
-    rest = np.maximum(total - volume, 0)
-    # A region short of its share can grow to it, but the shortfall makes that less promising.
-    with np.errstate(divide="ignore", invalid="ignore"):
-        shortfall = np.maximum(rule.min_share * total / np.minimum(volume, rest), 1)
-    values = rule.score(cut, volume, rest) * shortfall**2
-    values[~(shortfall < 4)] = np.inf
-    starts = np.cumsum([0] + [regions.graph.n_nodes for _, regions in rounds])
+        members.append(parent[members[-1]])
+        rounds.append(regions)
+    if np.count_nonzero(rounds[-1].volumes) > 1:
+        yield _balanced_union(rounds[-1].volumes)[members[-1]]
+    weights, total = searched.volumes, searched.volumes.sum()
+    cut = np.concatenate([regions.graph.degrees for regions in rounds])
+    volume = np.concatenate([regions.volumes for regions in rounds])
+    values = _promise(rule, cut, volume, np.maximum(total - volume, 0))
+    starts = np.cumsum([0] + [regions.graph.n_nodes for regions in rounds])
     chosen: list[Mask] = []
-    for at in np.unique(values, return_index=True)[1][:100]:
+    # A region that lasts for several rounds has the same value in each.
+    for value, at in zip(*np.unique(values, return_index=True), strict=True):
+        if len(chosen) == PROPOSALS or value == np.inf:
+            return
         step = np.searchsorted(starts, at, side="right") - 1
-        mask = rounds[step][0] == at - starts[step]
-        mask = mask if volume[at] <= rest[at] else ~mask
-        q = searched.volumes
-        if mask.any() and all(
-            q @ (mask & old) < SAME_REGION * (q @ (mask | old)) for old in chosen
-        ):
+        mask = (members[step] == at - starts[step]) == (2 * volume[at] <= total)
+        distinct = (
+            weights @ (mask & old) < SAME_REGION * (weights @ (mask | old)) for old in chosen
+        )
+        if mask.any() and all(distinct):
             chosen.append(mask)
-        if len(chosen) == PROPOSALS:
-            break
-    return chosen
+            yield mask
+
+
+def _promise(rule: Criterion, cut: Floats, volume: Floats, rest: Floats) -> Floats:
+    """Score regions. One that is short of its share may grow to it, but is less likely to win."""
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        shortfall = np.maximum(rule.min_share * (volume + rest) / np.minimum(volume, rest), 1)
+        values = rule.score(cut, volume, rest) * shortfall**2
+    return np.where(shortfall < MOST_SHORTFALL, values, np.inf)
+
+
+def _balanced_union(volumes: Floats) -> Mask:
+    """Choose the smallest components of a graph, up to the count that halves its volume best."""
+    order = np.argsort(volumes, kind="stable")
+    last = np.abs(np.cumsum(volumes[order])[:-1] - volumes.sum() / 2).argmin()
+    return np.isin(np.arange(len(volumes)), order[: last + 1])
 
 
 def _search(regions: Regions, rule: Criterion, mask: Mask) -> Cut | None:
-    best = None
+    """Improve a proposal by chains that are seeded ever more sparsely."""
+    volumes, best = regions.volumes, None
+    if rule.allows(volumes[mask].sum(), volumes[~mask].sum()):
+        best = Cut(mask, rule.of_mask(regions.graph, mask, volumes))
+    heaviest_first = np.argsort(-volumes, kind="stable")
     for share in CORE_SHARES:
-        side = np.zeros(len(mask), np.int8)
-        for part, seed in ((mask, SOURCE), (~mask, SINK)):
-            nodes = np.flatnonzero(part)
-            nodes = nodes[np.argsort(-regions.volumes[nodes], kind="stable")]
-            total = np.cumsum(regions.volumes[nodes])
-            side[nodes[: 1 + np.searchsorted(total, share * total[-1])]] = seed
-        best = _better(best, _best_of_chain(regions, rule, side))
         mask = mask if best is None else best.mask
+        seeds = np.zeros(len(mask), np.int8)
+        for part, seed in (mask, SOURCE), (~mask, SINK):
+            nodes = heaviest_first[part[heaviest_first]]
+            total = np.cumsum(volumes[nodes])
+            seeds[nodes[: 1 + np.searchsorted(total, share * total[-1])]] = seed
+        best = _lowest([best, _best_of_chain(regions, rule, seeds)])
     return best
 
 
-def _best_of_chain(regions: Regions, rule: Criterion, side: Integers) -> Cut | None:
-    side = np.where(regions.side, regions.side, side)
-    problem = Problem(regions.graph, side, regions.volumes, None)
-    return Chain(problem.with_ends_seeded().solver().levels(), problem).best_allowed(rule)
+def _all_but_a_band(graph: Graph, mask: Mask) -> Integers:
+    """Seed what lies beyond the band, or on a side that has no such nodes, its deepest."""
+    depth = _depths(graph.u, graph.v, mask, BAND + 1)
+    seeds = np.zeros(graph.n_nodes, np.int8)
+    for part, seed in (mask, SOURCE), (~mask, SINK):
+        seeds[part & (depth == depth[part].max())] = seed
+    return seeds
 
 
-def _better(old: Cut | None, new: Cut | None) -> Cut | None:
-    return new if old is None or (new is not None and new.value <= old.value) else old
+def _best_of_chain(regions: Regions, rule: Criterion, seeds: Integers) -> Cut | None:
+    return Chain.solve(Problem(regions.graph, seeds, regions.volumes, None)).best_allowed(rule)
+
+
+def _lowest(cuts: Iterable[Cut | None]) -> Cut | None:
+    best = min(filter(None, cuts), key=lambda cut: cut.value, default=None)
+    return best and Cut(best.mask, best.value)
 
 
 @kernel

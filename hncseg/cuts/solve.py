@@ -1,10 +1,12 @@
-"""Solve P(β) for every β, or for one."""
+"""Solve P(β) for every β, for one, or for as many as a criterion needs."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hncseg.arrays import Mask
+from hncseg.cuts.best import best_linear, best_ratio, required
 from hncseg.cuts.chain import Chain
+from hncseg.cuts.criteria import Criterion, Cut
 from hncseg.cuts.problem import Problem
 from hncseg.errors import OptionError
 from hncseg.graph import Graph
@@ -50,9 +52,7 @@ def parametric_cut(
         raise OptionError(f"the window must run from a lower β to a higher one, not {window}")
     check_range("threads", threads, 1)
     problem = Problem.checked(graph, source, sink, node_weights, costs)
-    bounded = np.isfinite(window).all()
-    solver = (problem if bounded else problem.with_ends_seeded()).solver(threads)
-    return Chain(solver.levels(low, high), problem, complete=low == -np.inf and high == np.inf)
+    return Chain.solve(problem, low, high, threads)
 
 
 def minimum_cut(
@@ -67,3 +67,34 @@ def minimum_cut(
     """Return ``parametric_cut(...).at(beta)``, from one maximum flow."""
     check_range("beta", beta)
     return Problem.checked(graph, source, sink, node_weights, costs).solver().cut_at(beta)
+
+
+def best_cut(
+    graph: Graph,
+    criterion: str,
+    source: ArrayLike | None = None,
+    sink: ArrayLike | None = None,
+    node_weights: ArrayLike | None = None,
+    *,
+    b: float | None = None,
+    lam: float | None = None,
+    min_share: float = 0.0,
+    inner: Graph | None = None,
+) -> Cut:
+    """Return the best set of a criterion's own chain, and compute no more of it than that takes.
+
+    `node_weights` is q for the criteria that do not fix it. The other options are those of
+    `Chain.best`.
+
+    Examples
+    --------
+    >>> path = Graph.from_edges(4, [0, 1, 2], [1, 2, 3], [3.0, 1.0, 4.0])
+    >>> best = best_cut(path, "hnc1", source=[0], sink=[3])
+    >>> best.mask, round(best.value, 3), best.optimal
+    (array([ True,  True, False, False]), 0.333, True)
+    """
+    rule = Criterion(criterion, b, lam, min_share)
+    problem = Problem.checked(graph, source, sink, rule.node_weights(graph, node_weights))
+    if lam is not None or inner is not None:
+        return best_linear(problem, rule, inner)
+    return required(best_ratio(problem, rule), rule)

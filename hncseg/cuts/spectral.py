@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hncseg.arrays import Floats, Integers, Mask
-from hncseg.cuts.chain import no_allowed_set
+from hncseg.cuts.best import required
 from hncseg.cuts.criteria import Criterion, Cut
 from hncseg.cuts.nested import NestedSets
 from hncseg.cuts.problem import Problem, weights_of_nodes
@@ -101,10 +101,7 @@ def spectral_cut(
     """
     rule = Criterion(criterion, b, lam, min_share)
     problem = Problem.checked(graph, source, sink, rule.node_weights(graph, node_weights))
-    found = sweep(problem, rule, fiedler(graph, problem.node_weights).vector)
-    if found is None:
-        raise InputError(no_allowed_set(rule))
-    return found
+    return required(sweep(problem, rule, fiedler(graph, problem.node_weights).vector), rule)
 
 
 def sweep(problem: Problem, rule: Criterion, vector: Floats) -> Cut | None:

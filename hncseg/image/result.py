@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from hncseg.arrays import Floats, Integers, Mask
 
+NOTHING_TO_SPLIT = "The picture is flat: there is nothing to split."
+
 
 @dataclass(frozen=True, eq=False)
 class Segmentation:

@@ -1,5 +1,6 @@
 """How alike neighbouring pixels are: the weights of the plain pixel graph."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from hncseg.arrays import Floats
 from hncseg.graph import Graph
+from hncseg.image.features import features_on
 from hncseg.image.grid import Grid
 from hncseg.image.picture import Picture
 from hncseg.options import GraphOptions
@@ -45,6 +47,10 @@ def plain_graph(picture: Picture, options: GraphOptions) -> Graph:
 
 def pixel_features(picture: Picture, options: GraphOptions) -> Floats:
     """Return f, the values that similarity compares, with channels on the last axis."""
+    if options.features is not None:
+        picture = Picture(features_on(options.features, picture.shape), picture.valid)
+    elif (picture.pixels[..., 1:] == picture.pixels[..., :1]).all():  # grey, however it was saved
+        picture = replace(picture, pixels=picture.pixels[..., :1])
     if options.alpha is None:
         return picture.tones()
     low, high = picture.extremes

@@ -20,7 +20,9 @@ MASK_SUFFIXES = (".png", ".tif")
 SUFFIXES = {
     **dict.fromkeys(("labels", "spectral_labels", "combinatorial_labels"), (".tif", ".png")),
     "overlay": (".png",),
-    "figure": (".png",),
+    **dict.fromkeys(("figure", "plot", "sheet"), (".png",)),
+    "breakpoints": (".csv",),
+    "levels": (".tif",),
     "geojson": (".geojson", ".json"),
     "coco": (".json",),
     "csv": (".csv",),

@@ -1,0 +1,63 @@
+"""`hncseg breakpoints`."""
+
+from typing import Any
+
+import click
+
+from hncseg.cli import options as shared
+from hncseg.options import DEFAULT_B, DEFAULT_LAMBDA, check_range
+from hncseg.pipeline.job import HintSources, Job, Reading, Report
+
+KINDS = ("breakpoints", "levels", "plot", "sheet")
+
+
+@click.command("breakpoints", cls=shared.Command)
+@click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+@shared.hint_options
+@shared.goal("--b", default=DEFAULT_B, show_default=True, help="The b of the rayleigh column.")
+@shared.goal(
+    "--lambda", "lam", default=DEFAULT_LAMBDA, show_default=True, help="The λ of hnc2 and hnc3."
+)
+@shared.goal("--exact", is_flag=True, help="Solve a large picture's full graph.")
+@shared.graph_options
+@shared.reading_options
+@shared.output_options(KINDS, KINDS)
+def command(
+    images: tuple[str, ...],
+    hints: HintSources,
+    reading: Reading,
+    output: shared.Output,
+    **options: Any,
+) -> None:
+    """List every breakpoint of the plain pixel graph.
+
+    One solve gives a table with each nested set's β, size, volume, cut and criteria and the range
+    of b for which it is the Rayleigh optimum; each pixel's level; a plot; and a sheet of masks.
+    A side without hints is seeded automatically.
+
+    \b
+    hncseg breakpoints photo.jpg
+    hncseg breakpoints photo.jpg --scribbles strokes.png --node-weights entropy
+    """
+    from hncseg.cli.running import destination, run_batch
+
+    columns = {name: options.pop(name) for name in ("b", "lam", "inner_alpha")}
+    for name, value in zip(("b", "lambda", "inner-alpha"), columns.values(), strict=True):
+        check_range(name, value, 0)
+    # This criterion takes any node weights, so the chain is that of the ones given.
+    options["criterion"] = "q-normalized"
+    work, outputs = "hncseg.pipeline.breakpoints:breakpoints_file", destination(output, KINDS)
+    run_batch(
+        images, Job(work, outputs, hints, reading, options, extras=columns), output, describe=_line
+    )
+
+
+def _line(report: Report) -> str:
+    from hncseg.cli.console import printable
+
+    facts = report.facts
+    lowest = (
+        "" if facts["nc"] is None else f", lowest NC {facts['nc']:.3g} at beta {facts['beta']:.6g}"
+    )
+    paths = ", ".join(report.outputs.values())
+    return printable(f"{report.name}: {facts['breakpoints']:,} breakpoints{lowest} -> {paths}")

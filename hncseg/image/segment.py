@@ -1,0 +1,64 @@
+"""Segment a picture: the one entry for Python, the command line and the editor."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hncseg.errors import OptionError
+from hncseg.image.hints import Hints
+from hncseg.image.picture import Picture
+from hncseg.image.result import Segmentation
+from hncseg.options import Settings
+
+
+def segment(
+    image: ArrayLike | Picture,
+    fg: Sequence[Sequence[int]] | None = None,
+    bg: Sequence[Sequence[int]] | None = None,
+    box: Sequence[int] | None = None,
+    scribbles: ArrayLike | None = None,
+    **options: Any,
+) -> Segmentation:
+    """Find the object in an image.
+
+    Parameters
+    ----------
+    image
+        (height, width) or (height, width, channels), of any real dtype. Of two or four channels
+        the last is alpha. Transparent and NaN pixels are background.
+    fg, bg
+        Points (x, y) on the object and on the background.
+    box
+        (x0, y0, x1, y1) around the object, without its far corner.
+    scribbles
+        A label a pixel: 0 for no mark, 1 for object and 2 for background.
+    **options
+        The goal and graph options of ``hncseg segment``, with underscores, and `lam` for
+        ``--lambda``.
+
+    Examples
+    --------
+    >>> image = np.zeros((40, 60))
+    >>> image[10:30, 20:45] = 1
+    >>> int(segment(image).mask.sum())
+    500
+    """
+    strokes = None if scribbles is None else np.asarray(scribbles)
+    hints = Hints(() if fg is None else fg, () if bg is None else bg, box, strokes)
+    return segment_picture(Picture.from_array(image), hints, Settings.from_keywords(**options))
+
+
+def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
+    """Run the mode that the settings ask for. Each is imported only then, to start sooner."""
+    goal = settings.goal
+    if goal.criterion != "object" or goal.method == "spectral":
+        from hncseg.image.plain import cut_plain
+
+        return cut_plain(picture, hints, settings)
+    if goal.min_share:
+        raise OptionError("min-share is for the ratio criteria, such as nc")
+    from hncseg.image.object import find_object
+
+    return find_object(picture, hints, settings)

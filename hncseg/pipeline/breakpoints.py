@@ -1,0 +1,67 @@
+"""The work of `hncseg breakpoints` on one file."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from hncseg.arrays import Array
+from hncseg.cuts.chain import Chain
+from hncseg.image.breakpoints import breakpoint_table
+from hncseg.image.plain import PlainTask
+from hncseg.image.result import NOTHING_TO_SPLIT
+from hncseg.image.similarity import plain_graph
+from hncseg.io.png import sign_png
+from hncseg.io.spreadsheet import encode_csv
+from hncseg.io.tiff import encode_tiff
+from hncseg.pipeline.job import Encoded, Job, Outcome
+from hncseg.pipeline.load import load_page, load_settings
+from hncseg.render.chain import chain_plot, varied_sets
+from hncseg.render.figures import panel_sheet, thumbnail
+
+SHEET_COLUMNS, SHEET_MASKS, SHEET_INCHES = 4, 12, 3.0
+
+
+def breakpoints_file(job: Job) -> Outcome:
+    """Solve the job's picture once, and encode every view of its chain that is asked for."""
+    raster, hints = load_page(job)
+    settings, extras = load_settings(job), job.extras
+    task = PlainTask.pose(raster.picture, hints, settings)
+    chain, space, inner = task.chain(), task.space, None
+    if extras["inner_alpha"] is not None:
+        inner = plain_graph(space.picture, replace(settings.graph, alpha=extras["inner_alpha"]))
+    table = breakpoint_table(chain, extras["b"], extras["lam"], inner)
+    best = int(table["nc"].argmin()) if np.isfinite(table["nc"]).any() else None
+    levels = space.at_pixels(chain.levels, np.nan)
+    encoders = {
+        "breakpoints": lambda: Encoded(".csv", _encode_table(table)),
+        "levels": lambda: Encoded(".tif", encode_tiff([levels[..., None]], None)),
+        "plot": lambda: Encoded(".png", sign_png(chain_plot(table, levels, best))),
+        "sheet": lambda: Encoded(".png", sign_png(_sheet(task, chain, table, best))),
+    }
+    facts = {
+        "breakpoints": len(chain.breakpoints),
+        "nc": None if best is None else float(table["nc"][best]),
+        "beta": None if best is None else float(chain.sets.beta[best]),
+        "size": raster.shape[::-1],
+        "working_size": space.picture.shape[::-1],
+    }
+    notes = (*task.notes, NOTHING_TO_SPLIT) if task.is_flat else task.notes
+    return Outcome(facts, {kind: encoders[kind]() for kind in job.outputs.kinds}, notes)
+
+
+def _encode_table(table: Mapping[str, Array]) -> bytes:
+    rows = zip(*(column.tolist() for column in table.values()), strict=True)
+    return encode_csv(list(table), ([None if math.isnan(x) else x for x in row] for row in rows))
+
+
+def _sheet(task: PlainTask, chain: Chain, table: Mapping[str, Array], best: int | None) -> bytes:
+    picture, panels = task.space.picture, []
+    for k in varied_sets(table["size"], SHEET_MASKS, best):
+        title = (
+            f"β = {chain.sets.beta[k]:.3g}, {table['size'][k]:,} pixels\nNC {table['nc'][k]:.3g}"
+        )
+        mask = task.space.at_pixels(chain.mask(k))
+        panels.append((title + (", the lowest" if k == best else ""), thumbnail(picture, mask)))
+    return panel_sheet(panels, picture.shape, min(SHEET_COLUMNS, len(panels)), SHEET_INCHES)

@@ -1,0 +1,121 @@
+"""The figures of a comparison, as PNG bytes that are the same on every run."""
+
+import io
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from PIL import Image
+
+from hncseg.arrays import Array, Floats
+from hncseg.image.picture import Picture
+from hncseg.render.overlay import ABSENT, display, overlay
+
+if TYPE_CHECKING:
+    from hncseg.image.compare import Comparison, Side
+
+DPI = 100
+PANEL_INCHES = 3.8  # a panel's longer side
+TITLE_INCHES = 0.55
+NAMED_BARS = 60  # more names would overlap
+INK, FAINT, ACCENT = "#1f5fa8", "#9aa5b1", "#d1495b"
+
+
+def comparison_figure(picture: Picture, comparison: "Comparison") -> bytes:
+    """Draw the original, each method's mask, the default mask, the eigenvector and the levels."""
+    vector = comparison.eigenvector
+    panels = [
+        ("Original", thumbnail(picture)),
+        _method_panel("Spectral (Shi–Malik)", picture, comparison.spectral),
+        _method_panel("Combinatorial (HNC)", picture, comparison.combinatorial),
+        ("hncseg segment\nwith no options", thumbnail(picture, comparison.default.mask)),
+        ("Fiedler vector\nby rank", None if vector is None else by_rank(vector)),
+        ("Levels of the chain\nby rank; light enters first", by_rank(-comparison.levels)),
+    ]
+    return panel_sheet(panels, picture.shape, columns=3)
+
+
+def ratio_chart(names: Sequence[str], ratios: Sequence[float]) -> bytes:
+    """Draw each image's spectral NC over its combinatorial NC, in rising order."""
+    order = np.argsort(ratios, kind="stable")
+    values = np.asarray(ratios, float)[order]
+    figure = Figure((min(12.0, 5 + 0.15 * len(values)), 4.2), layout="constrained")
+    axes = figure.subplots()
+    axes.bar(range(len(values)), values - 1, bottom=1, color=np.where(values < 1, ACCENT, INK))
+    axes.axhline(1, color="black", linewidth=0.8)
+    axes.set(yscale="log", ylabel="spectral NC / combinatorial NC", xticks=[])
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "25" else "")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_title(f"Above 1, the combinatorial cut is the better (median {np.median(values):.3g})")
+    if len(values) <= NAMED_BARS:
+        # The font lacks most scripts, and a dollar sign in a name must not start a formula.
+        labels = [names[k][-24:].encode("latin-1", "replace").decode("latin-1") for k in order]
+        axes.set_xticks(range(len(values)), labels, rotation=90, fontsize=8, parse_math=False)
+    else:
+        axes.set_xlabel(f"{len(values)} images")
+    return as_png(figure)
+
+
+def panel_sheet(
+    panels: Sequence[tuple[str, Array | None]],
+    shape: tuple[int, ...],
+    columns: int,
+    inches: float = PANEL_INCHES,
+) -> bytes:
+    """Lay out titled pictures that all have the proportions of `shape`."""
+    rows = math.ceil(len(panels) / columns)
+    height, width = np.maximum(np.multiply(shape, inches / max(shape)), (0.5, 2.2))
+    cell = np.array([width + 0.1, height + TITLE_INCHES])
+    size = cell * (columns, rows) + 0.1
+    figure = Figure(tuple(size))
+    for number, (title, rgb) in enumerate(panels):
+        corner = cell * (number % columns, rows - 1 - number // columns) + 0.1
+        _show(figure.add_axes((*corner / size, width / size[0], height / size[1])), title, rgb)
+    return as_png(figure)
+
+
+def thumbnail(picture: Picture, labels: Array | None = None) -> Array:
+    """Return uint8 RGB of about a panel's size, with the labels drawn on after shrinking."""
+    shown = Image.fromarray(display(picture))
+    shown.thumbnail((round(2 * PANEL_INCHES * DPI),) * 2)
+    rgb = np.asarray(shown)
+    if labels is None:
+        return rgb
+    sides = zip(labels.shape, rgb.shape, strict=False)
+    centres = [(2 * np.arange(small) + 1) * full // (2 * small) for full, small in sides]
+    return overlay(Picture(rgb), labels[np.ix_(*centres)])
+
+
+def by_rank(values: Floats) -> Array:
+    """Colour values by their rank, since they span many orders of magnitude. NaN is grey."""
+    known = np.sort(values[~np.isnan(values)])
+    ranks = sum(np.searchsorted(known, values, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    rgb = colormaps["magma"](ranks / (2 * len(known) or 1), bytes=True)[..., :3]
+    rgb[np.isnan(values)] = ABSENT
+    return rgb
+
+
+def as_png(figure: Figure) -> bytes:
+    """Encode a figure, without the library's version in it."""
+    content = io.BytesIO()
+    figure.savefig(content, format="png", dpi=DPI, metadata={"Software": None})
+    return content.getvalue()
+
+
+def _method_panel(name: str, picture: Picture, side: "Side | None") -> tuple[str, Array | None]:
+    if side is None:
+        return f"{name}\ndid not converge", None
+    score = "nothing to split" if side.nc is None else f"NC {side.nc:.3g}"
+    return f"{name}\n{score}", thumbnail(picture, side.mask if side.labels is None else side.labels)
+
+
+def _show(axes: Axes, title: str, rgb: Array | None) -> None:
+    if rgb is not None:
+        axes.imshow(rgb)
+    axes.set_title(title, fontsize=11)
+    axes.set_axis_off()
