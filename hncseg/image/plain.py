@@ -171,7 +171,7 @@ class PlainTask:
 
 
 def _rule(settings: Settings, hints: Hints) -> Criterion:
-    """Fill in the goal's defaults. Where the plain graph is needed, ``object`` stands for ``nc``."""
+    """Fill in the goal's defaults. On the plain graph, ``object`` stands for ``nc``."""
     goal = settings.goal
     name = "nc" if goal.criterion == "object" else goal.criterion
     b = DEFAULT_B if name == "rayleigh" and goal.b is None else goal.b

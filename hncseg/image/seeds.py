@@ -14,11 +14,11 @@ from hncseg.image.working import Workspace
 
 # Without it the best split is a speck. It is a share of the volume that no hint has taken.
 UNHINTED_SHARE = 0.05
-CORE_DEPTH = 0.5  # of a side's greatest depth: smaller cores free more pixels but invite jumps
+CORE_DEPTH = 0.7  # of a side's greatest depth: smaller cores free more pixels but invite jumps
 
 
 def propose(space: Workspace, problem: Problem, rule: Criterion) -> Mask | None:
-    """Return the object's side of a good split, for a problem that is seeded on one side at most."""
+    """Return the object's side of a good split, for a problem with seeds on one side at most."""
     regions, hinted = Regions(problem.graph, problem.node_weights), problem.side != 0
     if not rule.symmetric:
         rule = Criterion("nc", min_share=rule.min_share)

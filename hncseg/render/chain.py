@@ -22,7 +22,8 @@ def chain_plot(table: Mapping[str, Array], levels: Floats, best: int | None) -> 
     beta, size = table["beta"], table["size"]
     growth.step(np.repeat(beta[1:], 2), np.repeat(size, 2)[1:-1], **style)
     steps = np.abs(beta[np.isfinite(beta) & (beta != 0)])
-    growth.set_xscale("symlog", linthresh=max(np.quantile(steps, 0.1), 1e-9) if steps.size else 1)
+    linear = max(np.quantile(steps, 0.05), 1e-9) if steps.size else 1
+    growth.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(linear)))
     growth.xaxis.get_major_locator().set_params(numticks=9)
     growth.set(title=f"{len(beta) - 1:,} breakpoints", xlabel="β", ylabel="pixels in S")
     hull.plot(table["volume"], table["cut"], **style)
