@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from hncseg.cli import options as shared
+from hncseg.options import WORKING_SIZE
 from hncseg.pipeline.job import HintSources, Job, Reading, Report
 
 KINDS = ("figure", "spectral_mask", "combinatorial_mask")
-WORKING_SIZE = 320  # the eigensolver takes about a second here, and grows faster than the pixels
 
 
 @click.command("compare", cls=shared.Command)
@@ -31,7 +31,7 @@ WORKING_SIZE = 320  # the eigensolver takes about a second here, and grows faste
     type=click.IntRange(2),
     metavar="N",
     default=WORKING_SIZE,
-    help=f"Shrink larger pictures to this size first.  [default: {WORKING_SIZE}]",
+    help=f"Shrink larger pictures to N×N pixels or fewer.  [default: {WORKING_SIZE}]",
 )
 @shared.reading_options
 @shared.output_options(KINDS, KINDS)

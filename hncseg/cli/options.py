@@ -10,11 +10,19 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 
-from hncseg.options import CRITERIA, MAX_MEGAPIXELS, METHODS, NODE_WEIGHTS, SIMILARITIES
+from hncseg.options import (
+    CRITERIA,
+    DEFAULT_B,
+    DEFAULT_LAMBDA,
+    MAX_MEGAPIXELS,
+    METHODS,
+    NODE_WEIGHTS,
+    SIMILARITIES,
+)
 from hncseg.pipeline.job import HintSources, Reading
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -89,7 +97,7 @@ class Batch:
 
     jobs: int | None = None
     skip_existing: bool = False
-    files_from: BinaryIO | None = None
+    files_from: str | None = None
     scheduler: str | None = None
 
 
@@ -162,9 +170,9 @@ goal_options = options(
         metavar="NAME",
         help=f"object (default), or a cut of the plain pixel graph: {', '.join(CRITERIA[1:])}.",
     ),
-    goal("--b", type=float, help="The balance of rayleigh."),
-    goal("--lambda", "lam", type=float, help="The λ of hnc2 and hnc3."),
-    goal("--beta", type=float, help="Take the chain's set at this β; higher is larger."),
+    goal("--b", type=float, help=f"The balance of rayleigh.  [default: {DEFAULT_B:g}]"),
+    goal("--lambda", "lam", type=float, help=f"For hnc2 and hnc3.  [default: {DEFAULT_LAMBDA:g}]"),
+    goal("--beta", type=float, help="Take the chain's set at this value; higher is larger."),
     min_share_option,
     goal("--method", type=click.Choice(METHODS), help=f"[default: {METHODS[0]}]"),
     goal("--exact", is_flag=True, help="Solve a large picture's full graph."),
@@ -214,7 +222,12 @@ stack_options = options(
 batch_options = options(
     batch("--jobs", "-j", type=click.IntRange(1), metavar="N", help="Workers.  [default: cores]"),
     batch("--skip-existing", is_flag=True, help="Pass over inputs whose outputs all exist."),
-    batch("--files-from", type=click.File("rb"), metavar="LIST", help="More inputs, one a line."),
+    batch(
+        "--files-from",
+        type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+        metavar="LIST",
+        help="A file, or -, that names more inputs, one a line.",
+    ),
     batch("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster with shared storage."),
     into=("batch", Batch),
 )

@@ -71,7 +71,7 @@ def run_batch(
     listing = find_inputs(_all_names(names, batch))
     if template.outputs.file and len(listing.images) > 1:
         raise OptionError(f"-o {output.output} is for one input, not {len(listing.images)}")
-    listed = [Path(str(batch.files_from.name))] if batch.files_from else []
+    listed = [] if batch.files_from in (None, STDIO) else [Path(str(batch.files_from))]
     is_batch = len(names) > 1 or [image.name for image in listing.images] != list(names)
     summary = summary if is_batch and not template.outputs.file else None
     planned = plan(
@@ -115,9 +115,10 @@ def _all_names(names: Sequence[str], batch: Batch) -> list[str]:
         if not names:
             raise click.UsageError("Give a file, a folder, - or --files-from.")
         return list(names)
-    if STDIO in names and batch.files_from.name == "<stdin>":
+    if STDIO in names and batch.files_from == STDIO:
         raise OptionError("standard input cannot be both an image and the list")
-    listed = read_file_list(batch.files_from)
+    with click.open_file(batch.files_from, "rb") as file:
+        listed = read_file_list(file)
     return [*names, *(f"./{name}" if name == STDIO else name for name in listed)]
 
 

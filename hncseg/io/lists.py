@@ -5,7 +5,7 @@ import csv
 import math
 import re
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from hncseg.errors import InputError
 
@@ -17,7 +17,7 @@ MAX_LIST_BYTES = 2**28  # a few million lines
 Box = tuple[int, ...]
 
 
-def read_file_list(file: BinaryIO) -> list[str]:
+def read_file_list(file: IO[bytes]) -> list[str]:
     """Return the names in a list, one a line or, as `find -print0` gives them, between NULs."""
     text = _read_text(file)
     if "\0" in text:
@@ -45,7 +45,7 @@ def read_boxes(path: Path) -> list[tuple[str, Box]]:
         raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error
 
 
-def _read_text(file: BinaryIO) -> str:
+def _read_text(file: IO[bytes]) -> str:
     content = file.read(MAX_LIST_BYTES + 1)
     if len(content) > MAX_LIST_BYTES:
         raise InputError(f"the list is over the limit of {MAX_LIST_BYTES >> 20} MiB")

@@ -100,6 +100,10 @@ class HintSources:
     bg_color: str | None = None
 
     def __post_init__(self) -> None:
+        corners, half = self.box or (), len(self.box or ()) // 2
+        if any(near >= far for near, far in zip(corners[:half], corners[half:], strict=True)):
+            typed = ",".join(map(str, corners))
+            raise OptionError(f"the box {typed} is empty: give two corners, not a width and height")
         if (self.fg_color or self.bg_color) and not self.scribbles:
             raise OptionError("--fg-color and --bg-color name colours in --scribbles")
 

@@ -15,6 +15,8 @@ COLOURS = (
     *((0, 230, 190), (255, 60, 60), (190, 255, 60), (50, 110, 255), (255, 160, 200)),
 )
 TINT = 70  # opacity of 255: enough to tell inside from outside, little enough to see through
+# No paint, then each colour as a tint, then each as an outline.
+PALETTE = bytes(4) + b"".join(bytes((*rgb, alpha)) for alpha in (TINT, 255) for rgb in COLOURS)
 PIXELS_PER_LINE_WIDTH = 500  # so that an outline looks alike at any size that fills a screen
 BAND_PIXELS = 2**18  # drawn at a time, which keeps the temporaries in the processor's cache
 ABSENT = 128  # the grey of pixels that are transparent or not a number
@@ -26,7 +28,7 @@ def display(picture: Picture) -> Array:
     """Return a two-dimensional picture as uint8 RGB; other depths are stretched to their range."""
     shown = np.empty((*picture.shape, 3), np.uint8)
     for rows in _bands(picture.shape):
-        shown[rows] = _as_rgb(picture, rows)
+        _show(picture, rows, shown[rows])
     return shown
 
 
@@ -35,10 +37,14 @@ def overlay(picture: Picture, labels: Array) -> Array:
 
     A volume gives a montage of its slices.
     """
-    if labels.ndim == 3:
-        slices = spread(len(labels))
-        return montage([_draw(_as_rgb(picture, z), labels[z]) for z in slices])
-    return _draw(display(picture), labels)
+    if labels.ndim == 2:
+        return _draw(display(picture), labels)
+    slices = spread(len(labels))
+    tiles = np.empty((len(slices), *labels.shape[1:], 3), np.uint8)
+    for z, tile in zip(slices, tiles, strict=True):
+        _show(picture, z, tile)
+        _draw(tile, labels[z])
+    return montage(list(tiles))
 
 
 def spread(count: int) -> list[int]:
@@ -65,34 +71,37 @@ def _bands(shape: tuple[int, ...]) -> list[slice]:
     return [slice(top, top + rows) for top in range(0, shape[0], rows)]
 
 
-def _as_rgb(picture: Picture, part: slice | int) -> Array:
-    """Show some rows of a picture or a slice of a volume, by its first three channels."""
+def _show(picture: Picture, part: slice | int, rgb: Array) -> None:
+    """Fill `rgb` from the first three channels of a picture's rows or of a volume's slice."""
     values = picture.pixels[part][..., :3]
     if values.dtype != np.uint8:
         values = (picture.tones(values) * 255 + 0.5).astype(np.uint8)
     # Two channels are shown as magenta and green.
-    rgb = values.copy() if values.shape[-1] == 3 else values.take(range(3), axis=-1, mode="wrap")
+    rgb[:] = values if values.shape[-1] == 3 else values.take(range(3), axis=-1, mode="wrap")
     if picture.valid is not None:
         rgb[~picture.valid[part]] = ABSENT
-    return rgb
 
 
 def _draw(rgb: Array, labels: Array) -> Array:
     """Paint on `rgb` in place."""
-    palette = [(0, 0, 0, 0)] + [(*colour, alpha) for alpha in (TINT, 255) for colour in COLOURS]
-    outline = _outline(labels, max(1, round(max(labels.shape) / PIXELS_PER_LINE_WIDTH)))
+    width = max(1, round(max(labels.shape) / PIXELS_PER_LINE_WIDTH))
+    outline = _outline(labels, width)
     for rows in _bands(labels.shape):
-        band, inside = labels[rows], labels[rows] != 0
-        if not inside.any():
-            continue
-        colour = inside if band.dtype == bool else ((band - 1) % len(COLOURS) + 1) * inside
-        entry = colour.astype(np.uint8) + (outline[rows] & inside) * np.uint8(len(COLOURS))
-        paint = Image.fromarray(entry)
-        paint.putpalette(np.array(palette, np.uint8).tobytes(), "RGBA")
-        paint, painted = paint.convert("RGBA"), Image.fromarray(rgb[rows])
-        painted.paste(paint, mask=paint)
-        rgb[rows] = np.asarray(painted)
+        (columns,) = labels[rows].any(axis=0).nonzero()
+        if columns.size:
+            part = rows, slice(columns[0], columns[-1] + 1)
+            rgb[part] = _painted(rgb[part], labels[part], outline[part])
     return rgb
+
+
+def _painted(rgb: Array, labels: Array, outline: Array) -> Array:
+    inside = labels != 0
+    colour = inside if labels.dtype == bool else ((labels - 1) % len(COLOURS) + 1) * inside
+    paint = Image.fromarray(colour.astype(np.uint8) + (outline & inside) * np.uint8(len(COLOURS)))
+    paint.putpalette(PALETTE, "RGBA")
+    paint, painted = paint.convert("RGBA"), Image.fromarray(np.ascontiguousarray(rgb))
+    painted.paste(paint, mask=paint)
+    return np.asarray(painted)
 
 
 def _outline(labels: Array, width: int) -> Array:

@@ -73,7 +73,7 @@ def test_a_terminal_gets_a_progress_bar(start, folder, tmp_path):
     run = start("hncseg", "segment", folder / "0", "-o", tmp_path, "--json", stderr=terminal)
     os.close(terminal)
     shown = b""
-    with suppress(OSError), open(screen, "rb", buffering=0) as file:
+    with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as file:
         while more := file.read(4096):
             shown += more
     assert b"0/10" in shown
