@@ -1,5 +1,6 @@
 """Finding, by name, the scribbles, box or truth that belongs to an image."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
@@ -21,14 +22,15 @@ class Pairing(Generic[Item]):
         self._what, self._where = what, where
         self._items: dict[tuple[str, ...], list[Item]] = defaultdict(list)
         for name, item in named:
-            parts = PurePosixPath(name.replace("\\", "/")).parts
+            parts = _path(name.replace("\\", "/")).parts
             self._items[tuple(part for part in parts if part != "..")].append(item)
 
     def find(self, image: Path) -> Item:
         """Return the one item that fits an image, which is never the image itself."""
-        folders = image.parent.parts
+        path = _path(image.as_posix())
+        folders = path.parent.parts
         for depth in range(len(folders) + 1):
-            for name in (image.name, image.stem):
+            for name in (path.name, path.stem):
                 fits = self._items.get((*folders[depth:], name), ())
                 found = list(dict.fromkeys(item for item in fits if item != image))
                 if len(found) > 1:
@@ -37,6 +39,11 @@ class Pairing(Generic[Item]):
                 if found:
                     return found[0]
         raise InputError(f"{self._where} has no {self._what} named {image.stem}")
+
+
+def _path(name: str) -> PurePosixPath:
+    """Spell accents one way: macOS names files with another form than people type."""
+    return PurePosixPath(unicodedata.normalize("NFC", name))
 
 
 def files_in(folder: Path, what: str, *endings: str) -> Pairing[Path]:

@@ -14,6 +14,8 @@ from typing import Any
 
 import click
 
+from hncseg.errors import InputError
+from hncseg.io.lists import whole_pixels
 from hncseg.options import (
     CRITERIA,
     DEFAULT_B,
@@ -53,8 +55,8 @@ class Command(click.Command):
 class Numbers(click.ParamType):
     """Numbers with commas between them, such as a point."""
 
-    def __init__(self, name: str, *counts: int, number: Callable[[float], float] = math.floor):
-        self.name, self.counts, self.number = name, counts, number
+    def __init__(self, name: str, *counts: int, pixels: bool = True) -> None:
+        self.name, self.counts, self.pixels = name, counts, pixels
 
     def convert(self, value: Any, param: Any, ctx: Any) -> tuple[float, ...]:
         try:
@@ -63,7 +65,10 @@ class Numbers(click.ParamType):
             numbers = []
         if len(numbers) not in self.counts or not all(map(math.isfinite, numbers)):
             self.fail(f"give numbers as {self.name}, not {value!r}", param, ctx)
-        return tuple(map(self.number, numbers))
+        try:
+            return whole_pixels(numbers) if self.pixels else tuple(numbers)
+        except InputError as error:
+            self.fail(str(error), param, ctx)
 
 
 class File(click.Path):
@@ -136,7 +141,7 @@ hint_options = options(
     hint("--bg", type=POINT, multiple=True, help="A point on the background; repeatable."),
     hint(
         "--box",
-        type=Numbers("X0,Y0,X1,Y1", 4, 6, number=round),
+        type=Numbers("X0,Y0,X1,Y1", 4, 6),
         help="A box around the object. In a volume, points and corners are X,Y,Z.",
     ),
     hint(
@@ -211,7 +216,7 @@ stack_options = options(
     reading("--slices", is_flag=True, help="Treat a stack's pages one by one, not as a volume."),
     reading(
         "--spacing",
-        type=Numbers("X,Y,Z", 3, number=float),
+        type=Numbers("X,Y,Z", 3, pixels=False),
         help="A voxel's width, height and depth.  [default: from the file]",
     ),
     page_option,

@@ -13,7 +13,7 @@ from hncseg.batch.plan import plan
 from hncseg.batch.run import run_plan, use_one_thread
 from hncseg.cli.console import Console, printable
 from hncseg.cli.options import Batch, Output
-from hncseg.errors import OptionError
+from hncseg.errors import InputError, OptionError
 from hncseg.extras import require_extra
 from hncseg.io.lists import read_file_list
 from hncseg.options import Settings
@@ -119,6 +119,8 @@ def _all_names(names: Sequence[str], batch: Batch) -> list[str]:
         raise OptionError("standard input cannot be both an image and the list")
     with click.open_file(batch.files_from, "rb") as file:
         listed = read_file_list(file)
+    if not (listed or names):
+        raise InputError(f"--files-from {batch.files_from}: the list is empty")
     return [*names, *(f"./{name}" if name == STDIO else name for name in listed)]
 
 

@@ -4,6 +4,8 @@ import codecs
 import csv
 import math
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -37,7 +39,7 @@ def read_boxes(path: Path) -> list[tuple[str, Box]]:
         rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
         header = next(rows)
         return [
-            _box_in(row, columns, start + rows.line_num)
+            _box_in(row, columns, delimiter, start + rows.line_num)
             for row in rows
             if "".join(row).strip() and row != header
         ]
@@ -76,16 +78,29 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[int]]:
     raise InputError("no line is a header with the columns image, x0, y0, x1, y1, each once")
 
 
-def _box_in(row: list[str], columns: list[int], line: int) -> tuple[str, Box]:
-    name, *corners = (row[column].strip() if column < len(row) else "" for column in columns)
-    if re.search("[\udc80-\udcff]", name):
-        raise InputError(f"line {line}: the name is not UTF-8; save the table as CSV UTF-8")
-    box = []
-    for title, cell in zip(BOX_COLUMNS, corners, strict=True):
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
-            raise InputError(f"line {line}: {title} is {cell!r}; write it without the comma")
-        try:
-            box.append(math.floor(float(cell.replace(",", ".")) + 0.5))
-        except (ValueError, OverflowError):
-            raise InputError(f"line {line}: {title} is {cell!r}, not a number") from None
-    return name, tuple(box)
+def _box_in(row: list[str], columns: list[int], delimiter: str, line: int) -> tuple[str, Box]:
+    name, *cells = (row[column].strip() if column < len(row) else "" for column in columns)
+    try:
+        if re.search("[\udc80-\udcff]", name):
+            raise InputError("the name is not UTF-8; save the table as CSV UTF-8")
+        titled = zip(BOX_COLUMNS, cells, strict=True)
+        return name, whole_pixels([_number(title, cell, delimiter) for title, cell in titled])
+    except InputError as error:
+        raise InputError(f"line {line}: {error}") from None
+
+
+def _number(title: str, cell: str, delimiter: str) -> float:
+    # Those who write 1.234 for a thousand and more do not part their columns with commas.
+    if re.fullmatch(rf"[1-9]\d{{0,2}}[,{'' if delimiter == ',' else '.'}]\d{{3}}", cell):
+        raise InputError(f"{title} is {cell!r}, thousands or decimals; write it as a plain integer")
+    with suppress(ValueError):
+        if math.isfinite(number := float(cell.replace(",", "."))):
+            return number
+    raise InputError(f"{title} is {cell!r}, not a number")
+
+
+def whole_pixels(coordinates: Sequence[float]) -> Box:
+    """Round coordinates, unless they look like the shares of a picture that some tools write."""
+    if all(0 <= at <= 1 for at in coordinates) and any(at % 1 for at in coordinates):
+        raise InputError("coordinates are in pixels, not in shares of the picture")
+    return tuple(math.floor(at + 0.5) for at in coordinates)

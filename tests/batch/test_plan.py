@@ -59,6 +59,10 @@ def test_a_folder_without_images_is_a_fault():
     assert [f.error for f in find_inputs(["in"]).faults] == ["in: there is no image in this folder"]
 
 
+def test_accents_pair_in_either_form():
+    assert rows_in(Path("t.csv"), "row", [("caf\u00e9", 1)]).find(Path("/cafe\u0301.jpg")) == 1
+
+
 def test_files_pair_by_stem_and_by_folder():
     touch("s/a/x.png", "s/x.png", "s/y_scribbles.png", "s/a/z.png", "s/w.png", "s/w.tif")
     find = files_in(Path("s"), "scribbles", "_scribbles").find

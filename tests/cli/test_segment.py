@@ -137,6 +137,7 @@ def test_what_does_not_suit_an_image_is_one_line(hints, cause):
     "arguments",
     [
         "--fg 3",
+        "--fg 0.5,0.5",
         "--box 1,2,3,nan",
         "--box 9,9,3,3",
         "--box 1,2,3,4 --boxes cat.png",

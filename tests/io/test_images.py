@@ -1,3 +1,4 @@
+import base64
 import io
 import struct
 import zlib
@@ -34,6 +35,19 @@ def npy(array):
     return buffer.getvalue()
 
 
+# The disc, stored on its side as a phone does. The HEIC encoders are GPL, so it is not made here.
+HEIC = """
+AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAchtZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAAAAAA
+AAAAADRpbG9jAAAAAERAAAIAAQAAAAAB7AABAAAAAAAAAK4AAgAAAAACmgABAAAAAAAAACQAAAA4aWluZgAAAAAAAgAAABVp
+bmZlAgAAAAABAABodmMxAAAAABVpbmZlAgAAAQACAABFeGlmAAAAAA5waXRtAAAAAAABAAABB2lwcnAAAADmaXBjbwAAAHZo
+dmNDAQNwAAAAkAAAAAAAHvAA/P34+AAADwNgAAEAGEABDAH//wNwAAADAJAAAAMAAAMAHroCQGEAAQAqQgEBA3AAAAMAkAAA
+AwAAAwAeoCCBBZbq5Ka5uAhoMCAAAAMDIAAAAwAhYgABAAZEAcFzwIkAAAATY29scm5jbHgAAQANAAaAAAAAFGlzcGUAAAAA
+AAAAQAAAAEAAAAAoY2xhcAAAACgAAAABAAAAPAAAAAH////oAAAAAv////wAAAACAAAAEHBpeGkAAAAAAwgICAAAAAlpcm90
+AwAAABlpcG1hAAAAAAAAAAEAAQaBAgMFhIYAAAAaaXJlZgAAAAAAAAAOY2RzYwACAAEAAQAAANptZGF0AAAAqigBrxmAowrE
+mm/+TVfRGO88ANUeqBDjYE2djhArVrGgIaJnWdTCgIl8dY2H5iM3/tpvQyrT6HT3eYr/APvHIXDU6k2fhd4YDQHpXD4bzGYc
+tuNCPQIlHY6vV22kiGvQ90zgQzFBtoVMytRSmgCQNyCWD0dlqitn2QxfWCXU95TzRxT99QONk4ebvKhJelqnlNM8LABbdvtM
+EbILBGyBMeg44BEUnnfVizzqAAAABkV4aWYAAE1NACoAAAAIAAEBEgADAAAAAQAGAAAAAAAA
+"""
 LOSSLESS = {
     "png": lambda: encoded(PHOTO),
     "bmp": lambda: encoded(PHOTO, "BMP"),
@@ -52,6 +66,7 @@ LOSSY = {
     "cmyk jpeg": lambda: encoded(Image.fromarray(PHOTO).convert("CMYK"), "JPEG", quality=95),
     "jpeg tiff": lambda: tiff(PHOTO, compression="jpeg"),
     "avif": lambda: encoded(PHOTO, "AVIF", quality=90, speed=10),
+    "heic": lambda: base64.b64decode(HEIC),
     "gif": lambda: encoded(PHOTO, "GIF"),
     "palette tiff": lambda: encoded(Image.fromarray(PHOTO).quantize(), "TIFF"),
 }

@@ -37,6 +37,8 @@ def test_tables_as_people_save_them(tmp_path, content):
         ("image,x,y,width,height\n", "no line is a header"),
         (CLEAN.replace("70", "wide"), "line 3: x1 is 'wide', not a number"),
         (CLEAN.replace("70", '"1,070"'), "line 3: x1 is '1,070'"),
+        (CLEAN.replace(",", ";").replace("70", "1.070"), "line 3: x1 is '1.070'"),
+        (CLEAN.replace("5,6,70,80", ".1,.2,.8,1"), "line 3: coordinates are in pixels"),
         (CLEAN.encode("cp1252"), "line 2: the name is not UTF-8"),
         (CLEAN.replace(",80", ""), "line 3: y1 is ''"),
     ],
