@@ -9,19 +9,19 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 
 from hncseg.arrays import Floats, Integers
-from hncseg.graph import Graph
 from hncseg.learn.links import Labelled, Links
 from hncseg.learn.neighbors import nearest, nearest_others
-from hncseg.learn.pairs import arc_matrix
+from hncseg.learn.pairs import arc_graph
 
 # The forest and the choice of scales see this many labelled rows; more gains little, slowly.
 SAMPLE_ROWS = 20_000
 # More trees steady the importances and the out-of-bag votes, at a proportional cost.
 TREES = 150
+# Each leaf stores a share for every class. Leaves grow by a row for this many rows × classes.
+LEAF_CELLS = 600_000
 # Columns are scaled by their importance to one of these powers: the higher ignores more of them.
 POWERS = (0.5, 1.0)
 # From a nearly equal vote of all the neighbours to nearly the closest one alone.
@@ -67,12 +67,12 @@ class AdaptiveLinker:
         scaled = points * self.scales
         known = nearest(scaled, labelled.points * self.scales, self.n_neighbors, exact=self.exact)
         pull = labelled.tally(known.rows, _weights(known.squared, known.squared, self.sharpness))
-        if self.vote:
+        if self.vote and self.forest_share:
             pull += self.forest_share * (self.vote.shares(points, held_out) - pull)
 
         others = nearest_others(scaled, UNLABELLED_NEIGHBORS, exact=self.exact)
-        arcs = arc_matrix(others.rows, _weights(others.squared, known.squared, self.sharpness))
-        return Links(Graph.from_scipy(sparse.triu(arcs + arcs.T) / 2), pull).damped()
+        graph = arc_graph(others.rows, _weights(others.squared, known.squared, self.sharpness))
+        return Links.of(graph, pull).damped()
 
 
 def fit_adaptive(
@@ -89,7 +89,10 @@ def fit_adaptive(
     vote = None
     scalings: list[Floats | float] = [1.0]
     if forest:
-        trees = RandomForestClassifier(TREES, oob_score=True, random_state=random)
+        leaf = 1 + truth.size // LEAF_CELLS
+        trees = RandomForestClassifier(
+            TREES, min_samples_leaf=leaf, oob_score=True, random_state=random
+        )
         vote = ForestVote(trees.fit(points, codes), labelled.n_classes)
         importances = trees.feature_importances_
         if importances.any():

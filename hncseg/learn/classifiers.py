@@ -4,6 +4,7 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
@@ -11,10 +12,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
 from hncseg.arrays import Array, Floats, Integers
-from hncseg.errors import InputError, OptionError
+from hncseg.errors import InputError
 from hncseg.learn import adaptive, tuning
 from hncseg.learn.encoding import Encoder, as_frame
-from hncseg.learn.gaussian import GaussianLinker, epsilon_candidates
+from hncseg.learn.gaussian import EPSILON_FACTORS, GaussianLinker, check_epsilon, usual_distance
 from hncseg.learn.links import Labelled, Linker, Links
 from hncseg.learn.neighbors import nearest
 from hncseg.learn.pairs import NEIGHBOR_GRAPHS, fit_pairing
@@ -135,8 +136,7 @@ class SNC(ClassifierMixin, BaseEstimator):
         check_range("lambda", self.lam)
         check_range("n_neighbors", self.n_neighbors, 1)
         check_range("cv", self.cv, 2)
-        if self.epsilon is not None and not 0 < self.epsilon < np.inf:
-            raise OptionError(f"epsilon must be a positive number, not {self.epsilon}")
+        check_epsilon(self.epsilon)
 
     def _adaptive_linker(self, random: np.random.RandomState) -> Linker:
         exact = self.graph == "exact"
@@ -147,7 +147,7 @@ class SNC(ClassifierMixin, BaseEstimator):
     def _gaussian_linkers(self, random: np.random.RandomState) -> list[Linker]:
         points = self._labelled.points
         pairing = fit_pairing(self.graph, points, self.n_neighbors, random)
-        epsilons = [self.epsilon] if self.epsilon else epsilon_candidates(points)
+        epsilons = [self.epsilon] if self.epsilon else usual_distance(points) * EPSILON_FACTORS
         return [GaussianLinker(pairing, epsilon, guarded=self.lam is None) for epsilon in epsilons]
 
     def _validate(self, linker: Linker, folds: list[Integers]) -> tuple[float, float]:
@@ -230,6 +230,10 @@ class KSNC(SNC):
 def _classes(y: Any) -> tuple[Array, Integers]:
     """Return the distinct labels, and each row's number among them."""
     labels = column_or_1d(y, warn=True)
+    if pd.isna(labels).any():
+        raise InputError("y contains NaN or None; give the unlabelled rows to predict, not to fit")
+    if labels.dtype == object and not isinstance(labels[0], str):
+        labels = np.array(labels.tolist())
     assert_all_finite(labels, input_name="y")
     check_classification_targets(labels)
     classes, codes = np.unique(labels, return_inverse=True)

@@ -13,6 +13,8 @@ from hncseg.errors import InputError
 
 # A text column's rarer values share one indicator: more tells them apart, and widens the table.
 MAX_CATEGORIES = 50
+# A new row's wild value stops at this many spreads, where squares still fit single precision.
+FARTHEST = 1e6
 
 
 def as_frame(estimator: BaseEstimator, table: Any, *, reset: bool) -> pd.DataFrame:
@@ -56,7 +58,8 @@ class Encoder:
             numbers = self._numbers(frame)
             gaps = np.isnan(numbers)
             np.copyto(numbers, self._means, where=gaps)
-            blocks += [self._scaler.transform(numbers), gaps[:, self._gappy]]
+            scaled = self._scaler.transform(numbers)
+            blocks += [scaled.clip(-FARTHEST, FARTHEST, out=scaled), gaps[:, self._gappy]]
         if self._text:
             blocks.append(self._indicators.transform(self._words(frame)))
         return np.hstack(blocks) if blocks else np.zeros((len(frame), 1))

@@ -11,9 +11,10 @@ from hncseg.learn.links import Labelled, Links
 from hncseg.learn.neighbors import nearest, nearest_others
 from hncseg.learn.pairs import Pairing
 from hncseg.learn.sparse import squared_distances
+from hncseg.options import check_range
 
 # ε is tuned among these multiples of the usual distance from a row to its neighbours.
-EPSILON_FACTORS = (0.125, 0.25, 0.5, 1.0)
+EPSILON_FACTORS = np.array([0.125, 0.25, 0.5, 1.0])
 # That distance is measured from this many rows to this many neighbours each.
 PROBE_ROWS, PROBE_NEIGHBORS = 500, 10
 # An edge this much lighter than the pull on both its ends moves no level beyond rounding.
@@ -35,7 +36,8 @@ class GaussianLinker:
         n, n_classes = len(points), labelled.n_classes
         pull = np.zeros((n, n_classes))
         edges = []
-        for u, v, weights in self._edges(np.vstack([points, labelled.points]), n):
+        every_row = np.vstack([points, labelled.points])
+        for u, v, weights in gaussian_edges(self.pairing, every_row, n, self.epsilon):
             seed = v >= n
             slots = u[seed].astype(np.intp) * n_classes + labelled.codes[v[seed] - n]
             np.add.at(pull.reshape(-1), slots, weights[seed])
@@ -51,16 +53,24 @@ class GaussianLinker:
             codes = labelled.codes[nearest(points[adrift], labelled.points, 1).rows[:, 0]]
             faint = FAINT * graph.degrees[adrift]
             pull[adrift, codes] = np.where(faint > np.finfo(float).tiny, faint, 1)
-        links = Links(graph, pull)
+        links = Links.of(graph, pull)
         return links.damped() if self.guarded and n > len(labelled.codes) else links
 
-    def _edges(self, points: Floats, first: int) -> Iterator[tuple[Integers, Integers, Floats]]:
-        for u, v in self.pairing.pairs(points, first):
-            yield u, v, np.exp(squared_distances(points, u, v) / (-2 * self.epsilon**2))
+
+def gaussian_edges(
+    pairing: Pairing, points: Floats, first: int, epsilon: float
+) -> Iterator[tuple[Integers, Integers, Floats]]:
+    """Yield in chunks the weighed pairs that hold one of the `first` so many rows."""
+    for u, v in pairing.pairs(points, first):
+        yield u, v, np.exp(squared_distances(points, u, v) / (-2 * epsilon**2))
 
 
-def epsilon_candidates(points: Floats) -> list[float]:
-    """Return values of ε from nearly one neighbour's vote to a wide one."""
+def usual_distance(points: Floats) -> float:
+    """Return the root mean square distance from a row to its neighbours, or 1 if that is 0."""
     squared = nearest_others(points, PROBE_NEIGHBORS, first=PROBE_ROWS).squared
-    usual = float(np.sqrt(squared.mean())) or 1.0
-    return [factor * usual for factor in EPSILON_FACTORS]
+    return float(np.sqrt(squared.mean())) or 1.0
+
+
+def check_epsilon(epsilon: float | None) -> None:
+    """Refuse an ε whose square is no positive number."""
+    check_range("epsilon", epsilon, 1e-100, 1e100)

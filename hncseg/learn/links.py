@@ -33,15 +33,16 @@ class Labelled(NamedTuple):
 
 
 class Links(NamedTuple):
-    """The `graph` among unlabelled rows, and the weight that joins each to each class (`pull`)."""
+    """The `graph` among unlabelled rows, the weight that joins each to each class, and q."""
 
     graph: Graph
     pull: Floats
+    degrees: Floats
 
-    @property
-    def degrees(self) -> Floats:
-        """The total weight of each row's edges, to labelled and unlabelled rows alike."""
-        return self.graph.degrees + self.pull.sum(axis=1)
+    @classmethod
+    def of(cls, graph: Graph, pull: Floats) -> "Links":
+        """Return the links whose degrees count every edge."""
+        return cls(graph, pull, graph.degrees + pull.sum(axis=1))
 
     def levels(self, code: int, node_weights: Floats) -> Floats:
         """Return the λ above which each row joins class `code`, against all other classes."""
@@ -49,11 +50,15 @@ class Links(NamedTuple):
         return parametric_cut(self.graph, node_weights=node_weights, costs=costs).levels
 
     def damped(self) -> "Links":
-        """Weaken the edges among unlabelled rows wherever they would drown the labels."""
-        graph, allowed = self.graph, UNLABELLED_SHARE * self.pull.sum(axis=1)
+        """Weaken the edges among unlabelled rows wherever they would drown the labels.
+
+        The degrees then leave those edges out, so that a tuned λ suits any number of rows.
+        """
+        graph, to_labelled = self.graph, self.pull.sum(axis=1)
+        allowed = UNLABELLED_SHARE * to_labelled
         factor = allowed / np.maximum(graph.degrees, allowed)
         weights = graph.weights * np.minimum(factor[graph.u], factor[graph.v])
-        return Links(Graph(graph.n_nodes, graph.u, graph.v, weights), self.pull)
+        return Links(Graph(graph.n_nodes, graph.u, graph.v, weights), self.pull, to_labelled)
 
 
 class Linker(Protocol):

@@ -46,7 +46,8 @@ def nearest_others(
     points: Floats, k: int, *, first: int | None = None, exact: bool = False
 ) -> Neighbors:
     """Find the `k` nearest other rows of each row, or of the `first` so many."""
-    rows, squared = nearest(points[:first], points, k + 1, exact=exact)
+    queries = points if first is None else points[:first]
+    rows, squared = nearest(queries, points, k + 1, exact=exact)
     itself = rows == np.arange(len(rows))[:, None]
     itself[~itself.any(axis=1), -1] = True  # duplicates can crowd a row out of its own list
     shape = len(rows), rows.shape[1] - 1
@@ -62,22 +63,52 @@ def _search(queries: Floats, points: Floats, k: int) -> Neighbors:
 
 def _search_by_cell(queries: Floats, points: Floats, k: int) -> Neighbors:
     """Sort the rows into k-means cells, and compare each query with its nearest cells only."""
-    centres = _centres(points)
-    members = _by_cell(_search(points, centres, 1).rows, len(centres))
-    askers = _by_cell(_search(queries, centres, min(PROBES, len(centres))).rows, len(centres))
-    found = Neighbors(np.zeros((len(queries), k), np.intp), np.full((len(queries), k), np.inf))
-    for cell in tracked(range(len(centres)), "Finding neighbours"):
-        rows = members[cell][:LARGEST_CELL]
-        candidates = points[rows] - centres[cell]
-        for start in range(0, len(askers[cell]), BLOCK_ROWS):
-            asking = askers[cell][start : start + BLOCK_ROWS]
-            group = queries[asking] - centres[cell]
-            norms = row_norms(group, squared=True), row_norms(candidates, squared=True)
-            _keep_nearest(group @ candidates.T, *norms, asking, rows, *found)
+    search = _Search(queries, points, k)
+    if len(points) <= PROBES * CELL_ROWS:
+        search.compare(np.arange(len(queries)), np.arange(len(points)), search.points.mean(axis=0))
+        return search.found
+
+    centres = _centres(search.points)
+    probes, to_centre = _search_by_cell(search.queries, centres, min(PROBES, len(centres)))
+    homes = probes if queries is points else _search_by_cell(search.points, centres, 1).rows
+    members = [rows[:LARGEST_CELL] for rows in _by_cell(homes[:, 0], len(centres))]
+    # Home cells go first. A query then skips each cell whose border is beyond its k-th neighbour.
+    for cell, asking in enumerate(_by_cell(probes[:, 0], len(centres))):
+        search.compare(asking, members[cell], centres[cell])
+    for cell, slots in enumerate(tracked(_by_cell(probes.ravel(), len(centres)), "Searching")):
+        asking, rank = np.divmod(slots, probes.shape[1])
+        asking, rank = asking[rank > 0], rank[rank > 0]
+        gap = row_norms(centres - centres[cell], squared=True)[probes[asking, 0]]
+        excess = to_centre[asking, rank] - to_centre[asking, 0]
+        in_reach = excess**2 < 4 * gap * search.found.squared[asking, -1]
+        search.compare(asking[in_reach], members[cell], centres[cell])
+
+    found = search.found
     short = np.isinf(found.squared[:, -1])
     if short.any():
         found.rows[short], found.squared[short] = _search(queries[short], points, k)
     return found
+
+
+class _Search:
+    """The nearest rows `found` so far. Single precision halves the time."""
+
+    def __init__(self, queries: Floats, points: Floats, k: int) -> None:
+        self.queries, self.points = (
+            rows.astype(np.float32, copy=False) for rows in (queries, points)
+        )
+        shape = len(queries), k
+        self.found = Neighbors(np.zeros(shape, np.intp), np.full(shape, np.inf))
+
+    def compare(self, asking: Integers, rows: Integers, origin: Floats) -> None:
+        """Offer `rows` to the queries `asking`. An `origin` near both keeps rounding small."""
+        candidates = self.points[rows] - origin
+        norms = row_norms(candidates, squared=True)
+        for start in range(0, len(asking), BLOCK_ROWS):
+            block = asking[start : start + BLOCK_ROWS]
+            group = self.queries[block] - origin
+            own_norms = row_norms(group, squared=True)
+            _keep_nearest(group @ candidates.T, own_norms, norms, block, rows, *self.found)
 
 
 def _centres(points: Floats) -> Floats:
@@ -90,9 +121,9 @@ def _centres(points: Floats) -> Floats:
 
 
 def _by_cell(cells: Integers, count: int) -> list[Integers]:
-    """Turn a list of cells for each row into a list of rows for each cell."""
-    ends = np.cumsum(np.bincount(cells.ravel(), minlength=count))
-    return np.split(np.argsort(cells.ravel(), kind="stable") // cells.shape[1], ends[:-1])
+    """Return, for each cell, the positions in `cells` that name it."""
+    ends = np.cumsum(np.bincount(cells, minlength=count))
+    return np.split(np.argsort(cells, kind="stable"), ends[:-1])
 
 
 @kernel
@@ -108,14 +139,14 @@ def _keep_nearest(
     """Insert the `rows` that are near enough into the sorted lists of the `queries`."""
     last = best.shape[1] - 1
     for i, query in enumerate(queries):
-        worst = best[query, last]
+        worst = np.float32(best[query, last])
         for j in range(len(rows)):
-            squared = max(query_norms[i] + candidate_norms[j] - 2 * products[i, j], 0.0)
-            if squared < worst:
-                at = last
+            squared = query_norms[i] + candidate_norms[j] - np.float32(2) * products[i, j]
+            if squared < worst and worst > 0:
+                at, squared = last, max(squared, np.float32(0))
                 while at > 0 and best[query, at - 1] > squared:
                     best[query, at] = best[query, at - 1]
                     best_rows[query, at] = best_rows[query, at - 1]
                     at -= 1
                 best[query, at], best_rows[query, at] = squared, rows[j]
-                worst = best[query, last]
+                worst = np.float32(best[query, last])

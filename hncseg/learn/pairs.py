@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from hncseg.arrays import INDEX, Floats, Integers
+from hncseg.graph import Graph
 from hncseg.learn.neighbors import nearest_others
 from hncseg.learn.sparse import Blocks, SparseGrid, principal_axes
 from hncseg.options import check_choice
@@ -32,9 +33,9 @@ class NeighborPairing:
 
     def pairs(self, points: Floats, first: int) -> Iterable[tuple[Integers, Integers]]:
         rows = nearest_others(points, self.n_neighbors, exact=self.exact).rows
-        arcs = arc_matrix(rows, np.ones(rows.shape, bool))
-        u, v = sparse.triu((arcs + arcs.T)[:first]).coords
-        return [(u.astype(INDEX), v.astype(INDEX))]
+        graph = arc_graph(rows, np.ones(rows.shape))
+        wanted = graph.u < first
+        return [(graph.u[wanted], graph.v[wanted])]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,9 @@ def fit_pairing(
     return GridPairing(graph, principal_axes(points, graph.components, graph.sample_rows, random))
 
 
-def arc_matrix(rows: Integers, weights: Floats) -> sparse.csr_array:
-    """Return the square matrix that holds each row's `weights` at its list of `rows`."""
+def arc_graph(rows: Integers, weights: Floats) -> Graph:
+    """Join each row to its list of `rows`. An edge takes half the weight from each direction."""
     n, k = rows.shape
-    return sparse.csr_array((weights.ravel(), rows.ravel(), np.arange(n + 1) * k), (n, n))
+    arcs = sparse.csr_array((weights.ravel() / 2, rows.ravel(), np.arange(n + 1) * k), (n, n))
+    edges = sparse.triu(arcs + arcs.T)
+    return Graph(n, edges.row.astype(INDEX), edges.col.astype(INDEX), edges.data)

@@ -23,6 +23,8 @@ SMOOTHING = 0.1
 INERTIA_ROWS = 2.0
 # A λ that finds under this share of a class's number of rows has all but dropped the class.
 LEAST_FOUND = 0.25
+# With this many held-out rows of the rarer class, their λ counts as much as the neutral one.
+NEUTRAL_ROWS = 5
 # Stands in for the infinite level of a row whose side no λ changes.
 FAR = 1e9
 
@@ -74,7 +76,18 @@ def best_lambda(
     merit -= INERTIA_ROWS / len(truth) * (candidates / abs(candidates).max()) ** 2
     if keeps_classes.any():
         merit[~keeps_classes] = -np.inf
-    return float(candidates[merit.argmax()])
+    best = float(candidates[merit.argmax()])
+    return _tempered(best, truth, codes) if levels.shape[1] == 1 else best
+
+
+def _tempered(lam: float, truth: Integers, codes: Integers) -> float:
+    """Move a λ that few rows chose towards the level of a row with average neighbours.
+
+    Rows fall on both sides of that level, so a handful of labels does not make them all one class.
+    """
+    neutral = 1 - 2 * codes.mean()
+    evidence = np.bincount(truth, minlength=2).min()
+    return float(neutral + (lam - neutral) * evidence / (evidence + NEUTRAL_ROWS))
 
 
 def margin_scorer(scoring: Scoring, classes: Array) -> Callable[[Floats, Integers], float]:

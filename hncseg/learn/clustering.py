@@ -1,0 +1,148 @@
+"""Unsupervised HNC: recursive normalized cuts of the graph of similar rows."""
+
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags, check_random_state
+
+from hncseg.arrays import Floats, Integers
+from hncseg.cuts.hierarchy import recursive_cuts
+from hncseg.cuts.proposals import best_split
+from hncseg.graph import Graph
+from hncseg.learn.encoding import Encoder, as_frame
+from hncseg.learn.gaussian import check_epsilon, gaussian_edges, usual_distance
+from hncseg.learn.neighbors import nearest_others
+from hncseg.learn.pairs import NEIGHBOR_GRAPHS, arc_graph, fit_pairing
+from hncseg.learn.sparse import SparseGrid
+from hncseg.options import check_range
+
+# An edge of the usual length for its two ends weighs exp(−SHARPNESS). Higher follows thin
+# shapes, and cuts off more specks.
+SHARPNESS = 1.0
+# No edge weighs less than this, so that an outlier stays with its nearest rows.
+LIGHTEST = 1e-6
+
+
+class HNCClustering(ClusterMixin, BaseEstimator):
+    """Clusters of low normalized cut, C/d(S) + C/d(S̄), found by parametric cuts.
+
+    The cluster that splits best is split until there are `n_clusters`. Data frames may hold text
+    and gaps. Identical rows count as one, and so share a cluster.
+
+    Parameters
+    ----------
+    n_clusters : int
+        There are fewer only if no cluster can be split.
+    min_share : float
+        The least share of a cluster's volume on each side of its split.
+    graph, epsilon, n_neighbors, random_state
+        As for `row_graph`.
+
+    Attributes
+    ----------
+    labels_ : ndarray
+        Each row's cluster, from 0, the largest first.
+    n_clusters_ : int
+    cut_values_ : ndarray
+        The normalized cut of each split. A jump suggests where to stop.
+
+    Examples
+    --------
+    >>> HNCClustering().fit_predict([[0], [1], [2], [3], [17], [18], [19]]).tolist()
+    [0, 0, 0, 0, 1, 1, 1]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        min_share: float = 0.01,
+        graph: str | SparseGrid = "neighbors",
+        epsilon: float | None = None,
+        n_neighbors: int = 15,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.min_share = min_share
+        self.graph = graph
+        self.epsilon = epsilon
+        self.n_neighbors = n_neighbors
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster the rows of `X`; `y` is ignored."""
+        check_range("n_clusters", self.n_clusters, 1)
+        check_range("min_share", self.min_share, 0, 0.5)
+        frame = as_frame(self, X, reset=True)
+        hashes = pd.util.hash_pandas_object(frame, index=False)
+        node_of_row = pd.factorize(hashes)[0]
+        graph = row_graph(
+            frame[~hashes.duplicated().to_numpy()],
+            self.graph,
+            epsilon=self.epsilon,
+            n_neighbors=self.n_neighbors,
+            random_state=self.random_state,
+        )
+        splitter = partial(best_split, min_share=self.min_share)
+        hierarchy = recursive_cuts(graph, self.n_clusters, splitter=splitter)
+        self.labels_ = _largest_first(hierarchy.finest[node_of_row])
+        self.n_clusters_, self.cut_values_ = hierarchy.n_parts, hierarchy.values
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def row_graph(
+    X: Any,
+    graph: str | SparseGrid = "neighbors",
+    *,
+    epsilon: float | None = None,
+    n_neighbors: int = 15,
+    random_state: Any = 0,
+) -> Graph:
+    """Return the graph whose nodes are the rows of an array or a data frame.
+
+    Attributes are scaled to [0, 1].
+
+    Parameters
+    ----------
+    graph : {"neighbors", "exact", "complete"} or SparseGrid
+        The pairs that get an edge. "neighbors" is "exact" up to about 20,000 rows.
+    epsilon : float, optional
+        Use the published weights exp(−dist² / 2ε²). A complete graph or a grid always does, by
+        default with the usual distance between neighbours as ε. Otherwise each row's own
+        neighbours set the scale of its edges.
+    n_neighbors : int
+        The number of neighbours of a row.
+    random_state : int, RandomState or None
+        Seeds the grid's sample.
+    """
+    check_range("n_neighbors", n_neighbors, 1)
+    check_epsilon(epsilon)
+    frame = as_frame(BaseEstimator(), X, reset=True)
+    points = Encoder(frame, unit_range=True).points(frame)
+    if len(points) == 1:
+        return Graph.from_edges(1, [], [], [])
+    if epsilon is None and graph in NEIGHBOR_GRAPHS:
+        return _self_scaled_graph(points, n_neighbors, exact=graph == "exact")
+    pairing = fit_pairing(graph, points, n_neighbors, check_random_state(random_state))
+    edges = gaussian_edges(pairing, points, len(points), epsilon or usual_distance(points))
+    return Graph(len(points), *map(np.concatenate, zip(*edges, strict=True)))
+
+
+def _self_scaled_graph(points: Floats, n_neighbors: int, *, exact: bool) -> Graph:
+    rows, squared = nearest_others(points, n_neighbors, exact=exact)
+    reach = np.sqrt(np.median(squared, axis=1)) + np.finfo(np.float32).tiny
+    weights = np.exp(-SHARPNESS * squared / (reach[:, None] * reach[rows]))
+    return arc_graph(rows, np.maximum(weights, LIGHTEST))
+
+
+def _largest_first(labels: Integers) -> Integers:
+    by_size = np.argsort(-np.bincount(labels), kind="stable")
+    return np.argsort(by_size)[labels]
