@@ -26,6 +26,8 @@ NODE_WEIGHTS = ("degree", "uniform", "entropy")
 DEFAULT_B = 0.5
 DEFAULT_LAMBDA = 0.001  # near the ratio of cut to inner weight along a clear outline
 WORKING_SIZE = 512  # a comparison has at most its square in pixels, a few seconds' work
+DELIMITERS = ("\t", ";", ",", "|")  # a tie goes to the first
+ROW_GRAPHS = ("neighbors", "exact", "complete")
 MAX_MEGAPIXELS = 250.0  # of a file, all pages together; above what cameras make
 
 
@@ -111,6 +113,21 @@ class Settings:
         if options:
             raise OptionError(f"there is no option named {', '.join(options)}")
         return cls(GraphOptions(**graph), Goal(**goal))
+
+
+@dataclass(frozen=True)
+class TableFormat:
+    """How a table is read. None leaves the choice to the file."""
+
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    skip_rows: int = 0
+    header: bool | None = None
+    missing: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
 
 
 def check_choice(name: str, value: object, choices: tuple[object, ...]) -> None:

@@ -11,10 +11,9 @@ from hncseg.arrays import INDEX, Floats, Integers
 from hncseg.graph import Graph
 from hncseg.learn.neighbors import nearest_others
 from hncseg.learn.sparse import Blocks, SparseGrid, principal_axes
-from hncseg.options import check_choice
+from hncseg.options import ROW_GRAPHS, check_choice
 
 NEIGHBOR_GRAPHS = ("neighbors", "exact")
-GRAPHS = (*NEIGHBOR_GRAPHS, "complete")
 
 
 class Pairing(Protocol):
@@ -56,7 +55,7 @@ def fit_pairing(
 ) -> Pairing:
     """Return the rule that `graph` names, with any axes estimated from `points`."""
     if not isinstance(graph, SparseGrid):
-        check_choice("graph", graph, GRAPHS)
+        check_choice("graph", graph, ROW_GRAPHS)
         if graph in NEIGHBOR_GRAPHS:
             return NeighborPairing(n_neighbors, exact=graph == "exact")
         graph = SparseGrid(resolution=1)
