@@ -125,7 +125,7 @@ class TableFormat:
     skip_rows: int = 0
     header: bool | None = None
     missing: tuple[str, ...] = ()
-    columns: tuple[str, ...] = ()
+    use: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
 

@@ -1,0 +1,129 @@
+"""What `classify` and `cluster` share: their options, and running their one job."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hncseg.cli import options as shared
+from hncseg.errors import OptionError
+from hncseg.extras import require_extra
+from hncseg.options import DELIMITERS, ROW_GRAPHS, TableFormat
+from hncseg.pipeline.job import STDIO, Job, Outputs, Report, run_job
+
+TABLE = click.Path(exists=False, dir_okay=False, allow_dash=True)
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".gz")
+
+
+def _delimiter(ctx: Any, param: Any, given: str | None) -> str | None:
+    delimiter = "\t" if given in ("tab", "\\t") else given
+    if delimiter not in (None, *DELIMITERS):
+        raise click.BadParameter("give one of , ; | tab")
+    return delimiter
+
+
+def _repeatable(name: str, metavar: str, text: str) -> shared.Decorator:
+    return shared.reading(name, multiple=True, metavar=metavar, help=f"{text}; repeatable.")
+
+
+format_options = shared.options(
+    _repeatable("--ignore", "COLUMN", "Leave a column out of the comparison"),
+    _repeatable("--use", "COLUMN", "Compare rows by these columns only"),
+    _repeatable("--text", "COLUMN", "Take a column's numbers as names, such as postcodes"),
+    _repeatable("--missing", "WORD", "A cell that stands for no value or no label"),
+    shared.reading("--delimiter", callback=_delimiter, metavar="CHAR", help="One of , ; | tab."),
+    shared.reading("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    shared.reading("--encoding", metavar="NAME", help="Such as cp1252.  [default: UTF-8 or 16]"),
+    shared.reading(
+        "--skip-rows", type=click.IntRange(0), default=0, metavar="N", help="Lines of titles."
+    ),
+    shared.reading(
+        "--header/--no-header", default=None, help="Without one, columns are named 1, 2, ..."
+    ),
+    into=("form", TableFormat),
+)
+
+graph_options = shared.options(
+    shared.graph(
+        "--graph",
+        type=click.Choice(ROW_GRAPHS),
+        metavar="NAME",
+        help="The pairs of rows to join: neighbors (default), exact or complete.",
+    ),
+    shared.graph(
+        "--neighbors", "n_neighbors", type=click.IntRange(1), metavar="N", help="Of each row."
+    ),
+    shared.graph(
+        "--resolution",
+        type=int,
+        metavar="K",
+        help="Join rows by sparse computation, on a grid of K intervals an axis.",
+    ),
+    shared.graph(
+        "--sample-rows",
+        type=click.IntRange(2),
+        metavar="R",
+        help="For the grid's axes.  [default: 100]",
+    ),
+    shared.graph("--epsilon", type=float, help="Weigh edges by exp(-dist² / 2ε²)."),
+    shared.graph(
+        "--seed", "random_state", type=click.IntRange(0, 2**32 - 1), metavar="N", help="Of samples."
+    ),
+)
+
+output_options = shared.options(
+    shared.output(
+        "--output",
+        "-o",
+        default=shared.DEFAULT_FOLDER,
+        metavar="PATH",
+        help=f"A folder, a file's name or -.  [default: {shared.DEFAULT_FOLDER}]",
+    ),
+    shared.output("--plot", is_flag=True, help="Also draw the rows on their leading components."),
+    shared.output("--json", "as_json", is_flag=True, help="Print the result as a JSON object."),
+    shared.output("--quiet", "-q", is_flag=True, help="Print only errors."),
+    into=("output", shared.Output),
+)
+
+
+def destination(output: shared.Output, kind: str, plot: bool, *inputs: str | None) -> Outputs:
+    """Read `-o`. Outputs are named after the last of the `inputs`, and replace none of them."""
+    sources = [Path(name) for name in inputs if name]
+    path, kinds = Path(output.output), (kind, f"{kind}_plot") if plot else (kind,)
+    if output.output == STDIO:
+        if plot or output.as_json:
+            raise OptionError("-o - is for the table alone, without --plot or --json")
+        return Outputs(Path(), "", kinds, STDIO)
+    is_folder = output.output.endswith(("/", os.sep)) or path.is_dir()
+    is_file = not is_folder and (path.suffix.lower() in SUFFIXES or path.is_char_device())
+    if not is_file and not is_folder and (path.exists() or path.suffix[1:].isalpha()):
+        raise OptionError(
+            f"-o {path}: a table's name ends in .csv, .tsv or .gz, and a folder's in /"
+        )
+    folder, named = (path.parent, path) if is_file else (path, sources[-1])
+    stem = "stdin" if str(named) == STDIO else Path(named.name.removesuffix(".gz")).stem
+    spellings = [form for source in sources for form in (source, source.resolve())]
+    protected = frozenset(s.name for s in spellings if s.parent.resolve() == folder.resolve())
+    return Outputs(folder, stem, kinds, path.name if is_file else None, protected=protected)
+
+
+def run(job: Job, output: shared.Output, describe: Callable[[Report], str]) -> None:
+    """Do the job, print its report, and exit with its status."""
+    from hncseg.cli.console import Console
+
+    if job.options["resolution"] is None and job.options["sample_rows"]:
+        raise OptionError("--sample-rows belongs to the grid; give --resolution too")
+    if job.options["resolution"] is not None and (
+        job.options["graph"] or job.options["n_neighbors"]
+    ):
+        raise OptionError("--resolution chooses the pairs, so it takes no --graph or --neighbors")
+    require_extra("tables", "pandas", "sklearn")
+    with Console(output, describe=describe) as console:
+        report = run_job(job)
+        console.show(report)
+        if report.stdout:
+            console.note(describe(report))
+    if report.error:
+        click.get_current_context().exit(2 if report.misuse else 1)
