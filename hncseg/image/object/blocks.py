@@ -60,6 +60,13 @@ class Blocks:
             for edges, side in zip(self._edges, part, strict=True)
         )
 
+    def within(self, pixels: Window) -> Window:
+        """Return the window of the blocks that lie wholly in a window of the picture."""
+        return tuple(
+            slice(int((edges < side.start).sum()), max(int((edges <= side.stop).sum()) - 1, 0))
+            for edges, side in zip(self._edges, pixels, strict=True)
+        )
+
     def parents(self, finer: "Blocks") -> list[Integers]:
         """Along each axis, the block that holds the centre of each of `finer`'s blocks."""
         return [
@@ -72,6 +79,21 @@ class Blocks:
         for axis, parent in reversed(list(enumerate(self.parents(finer)))):
             values = values.take(parent, axis)  # the last axis first, so that the rest copy rows
         return values
+
+    def places(self, finer: "Blocks", which: Integers) -> Floats:
+        """Return the centres of `finer`'s blocks `which`, a row an axis, counted in these blocks."""
+        indices = np.unravel_index(which, finer.shape)
+        return np.stack(
+            [
+                ((np.arange(many, dtype=np.float32) + 0.5) * few / many - 0.5).take(at)
+                for at, few, many in zip(indices, self.shape, finer.shape, strict=True)
+            ]
+        )
+
+    def centres(self) -> Floats:
+        """Return each block's centre in pixels of the picture, a row an axis."""
+        middles = [(edges[:-1] + edges[1:]) / 2 for edges in self._edges]
+        return np.reshape(np.meshgrid(*middles, indexing="ij"), (len(middles), -1))
 
     def means(self, pixels: Array, valid: Mask, which: Integers) -> Floats:
         """Average the valid uint8 `pixels`, channels last, of the blocks numbered `which`."""
@@ -99,6 +121,23 @@ class Blocks:
         for pair, edges, at in zip(corners[-len(places) :], self._edges, places, strict=True):
             pair[0], pair[1] = edges[at], edges[1:][at]
         return corners.reshape(6, -1)
+
+
+def grown(mask: Mask, steps: int = 1) -> Mask:
+    """Return the mask with all that touches it, even at a corner, `steps` times over."""
+    mask = mask.copy()
+    for axis in list(range(mask.ndim)) * steps:
+        along = mask.swapaxes(0, axis)
+        along[1:] |= along[:-1]
+        along[:-1] |= along[1:]
+    return mask
+
+
+def bounds(mask: Mask) -> Window:
+    """Return the smallest window that holds a mask, which must not be empty."""
+    axes = set(range(mask.ndim))
+    filled = (np.flatnonzero(mask.any(axis=tuple(axes - {axis}))) for axis in sorted(axes))
+    return tuple(slice(int(at[0]), int(at[-1]) + 1) for at in filled)
 
 
 @kernel

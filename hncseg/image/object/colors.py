@@ -48,6 +48,18 @@ class Colors:
         """Return the mean tone of these blocks, from 0 to 1."""
         return blocks.means(self.tones, self.valid, which) / np.float32(255)
 
+    def filled_tones(self, blocks: Blocks) -> tuple[Floats, Mask]:
+        """Return every block's mean tone, and which have a valid pixel; the rest copy the nearest."""
+        every = np.arange(blocks.count)
+        tones = self.mean_tones(blocks, every).reshape(*blocks.shape, -1)
+        if self.valid.all():
+            return tones, np.ones(blocks.shape, bool)
+        from scipy.ndimage import distance_transform_edt
+
+        valid = blocks.unions(self.valid.view(np.uint8), every).reshape(blocks.shape) > 0
+        nearest = distance_transform_edt(~valid, return_distances=False, return_indices=True)
+        return tones[tuple(nearest)], valid
+
     def perceived(self, tones: Floats) -> Floats:
         """Return CIELAB for colour, and other tones on the scale of its lightness."""
         if self.is_rgb:
@@ -59,8 +71,13 @@ class Colors:
 
 def _bytes(picture: Picture) -> Array:
     pixels = picture.pixels
-    if pixels.dtype == np.uint8 and picture.tone_range == (0, 255):
-        return pixels
+    if pixels.dtype == np.uint8:
+        if picture.tone_range == (0, 255):
+            return pixels
+        table = (picture.tones(np.arange(256, dtype=np.uint8)) * 255 + ROUNDING).astype(np.uint8)
+        # Several times as fast as `table[pixels]`, which first widens each pixel to an index.
+        stretched = bytearray(np.ascontiguousarray(pixels).data).translate(table.tobytes())
+        return np.frombuffer(stretched, np.uint8).reshape(pixels.shape)
     tones = np.empty(pixels.shape, np.uint8)
     rows = max(1, SLAB // math.prod(pixels.shape[1:]))
     for start in range(0, len(pixels), rows):

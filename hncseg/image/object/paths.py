@@ -1,4 +1,4 @@
-"""Best paths through a graph, by sweeping its edges forwards and back."""
+"""Best paths through a graph, by sweeping its edges forwards and back until nothing changes."""
 
 import numpy as np
 
@@ -7,40 +7,36 @@ from hncseg.graph import Graph
 from hncseg.jit import kernel
 
 
-def geodesic(graph: Graph, lengths: Floats, seeds: Mask, sweeps: int = 2) -> Floats:
-    """Return each node's distance from the seeds, over paths that turn back `sweeps` times."""
+def geodesic(graph: Graph, lengths: Floats, seeds: Mask) -> Floats:
+    """Return each node's distance from the seeds, along edges of these lengths."""
     distances = np.where(seeds, 0.0, np.inf)
-    _shorten(graph.u, graph.v, lengths.astype(np.float64, copy=False), distances, sweeps)
+    _relax(graph.u, graph.v, lengths.astype(np.float64, copy=False), distances, True)
     return distances
 
 
 def flooded(graph: Graph, heights: Floats, springs: Mask) -> Floats:
     """Return the height at which water rising from the `springs` reaches each node."""
-    heights = heights.astype(np.float64)
+    heights = heights.astype(np.float64, copy=False)
     water = np.where(springs, heights, np.inf)
-    _flood(graph.u, graph.v, heights, water)
+    sills = np.maximum(heights.take(graph.u), heights.take(graph.v))
+    _relax(graph.u, graph.v, sills, water, False)
     return water
 
 
-@kernel
-def _shorten(u: Array, v: Array, lengths: Floats, distances: Floats, sweeps: int) -> None:
-    for _ in range(sweeps):
-        for k in range(len(u)):
-            distances[v[k]] = min(distances[v[k]], distances[u[k]] + lengths[k])
-        for k in range(len(u) - 1, -1, -1):
-            distances[u[k]] = min(distances[u[k]], distances[v[k]] + lengths[k])
+def attached(graph: Graph, mask: Mask, seeds: Mask) -> Mask:
+    """Return the parts of the mask that hold a seed."""
+    return flooded(graph, np.where(mask, 0.0, np.inf), seeds) == 0
 
 
 @kernel
-def _flood(u: Array, v: Array, heights: Floats, water: Floats) -> None:
-    changed = True
+def _relax(u: Array, v: Array, steps: Floats, best: Floats, additive: bool) -> None:
+    """A path costs the sum of its steps if `additive`, or else the highest of them."""
+    changed, last = True, len(u) - 1
     while changed:
         changed = False
-        for k in range(len(u)):
-            reach = max(water[u[k]], heights[v[k]])
-            if reach < water[v[k]]:
-                water[v[k]], changed = reach, True
-        for k in range(len(u) - 1, -1, -1):
-            reach = max(water[v[k]], heights[u[k]])
-            if reach < water[u[k]]:
-                water[u[k]], changed = reach, True
+        for turn in range(2 * len(u)):
+            k = np.uint64(min(turn, 2 * last + 1 - turn))
+            near, far = min(best[u[k]], best[v[k]]), max(best[u[k]], best[v[k]])
+            reach = near + steps[k] if additive else max(near, steps[k])
+            if reach < far:
+                best[u[k] if best[u[k]] == far else v[k]], changed = reach, True

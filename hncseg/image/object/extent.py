@@ -1,0 +1,68 @@
+"""From the hints' odds to the object's extent: cut the patches, learn its look, and cut again."""
+
+import numpy as np
+
+from hncseg.arrays import Floats, Mask
+from hncseg.cuts.problem import Problem
+from hncseg.flow.solver import Solver
+from hncseg.image.object.paths import attached, flooded
+from hncseg.image.object.priors import Clues
+
+# How often the look of the object is learnt from a cut. More rounds change little.
+ROUNDS = 2
+# After a round, the odds are this much of the hints' and of the look's, and this bias.
+HINTS, LOOK, BIAS = 0.6, 1.0, -0.5
+# Levels beyond this are not told apart.
+SURE = 30.0
+# The sets of the chain that compete. One pays for a soft outline, for each side of the box that
+# it falls short of by over SLACK of the half-width, and for the square of its β.
+BETAS = np.linspace(-3, 3, 13)
+SOFTNESS, SHORTFALL, SLACK = 4.0, 7.0, 0.2
+
+
+def patch_odds(clues: Clues, connected: bool) -> Floats:
+    """Return how far above its level each patch is at the β that gives the best set.
+
+    If `connected`, a patch joins the object only with a path to a mark.
+    """
+    patches, marked = clues.patches, clues.inside > 0
+    odds = prior = clues.odds()
+    for _ in range(ROUNDS):
+        mask = _solver(clues, odds).cut_at(0.0)
+        if connected:
+            mask = attached(patches.graph, mask | marked, marked)
+        if mask.all() or not mask.any():
+            break
+        look = patches.density(patches.areas * mask) - patches.density(patches.areas * ~mask)
+        odds = HINTS * prior + LOOK * look + BIAS
+    levels = _solver(clues, odds).levels(-SURE, SURE).clip(-SURE, SURE)
+    if connected:
+        levels = flooded(patches.graph, levels, marked)
+    return _best_beta(clues, levels) - levels
+
+
+def _solver(clues: Clues, odds: Floats) -> Solver:
+    patches = clues.patches
+    weights = patches.areas * patches.means(patches.survey.weights)
+    problem = Problem.checked(patches.graph, clues.sources, clues.sinks, weights, -odds * weights)
+    return problem.solver()
+
+
+def _best_beta(clues: Clues, levels: Floats) -> float:
+    """Choose among the chain's sets near β = 0; if all are empty or full, the nearest that is not."""
+    betas = [float(beta) for beta in BETAS if levels.min() < beta <= levels.max()]
+    if betas:
+        return min(betas, key=lambda beta: beta**2 + _flaws(clues, levels < beta))
+    distinct = np.unique(levels)
+    between = (distinct[:-1] + distinct[1:]) / 2
+    return float(min(between, key=abs, default=0.0))
+
+
+def _flaws(clues: Clues, mask: Mask) -> float:
+    patches = clues.patches
+    flaws = SOFTNESS * np.log(patches.graph.cut(mask) / patches.borders.cut(mask))
+    if clues.unboxed.any():
+        offsets = clues.offsets[mask]
+        reach = np.concatenate([-offsets.min(axis=0), offsets.max(axis=0)])
+        flaws += SHORTFALL * np.maximum(1 - SLACK - reach, 0).sum()
+    return float(flaws)

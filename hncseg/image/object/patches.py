@@ -1,0 +1,184 @@
+"""A working grid as a few hundred patches: small enough to cut again and again."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from hncseg.arrays import Array, Floats, Integers
+from hncseg.cuts.merging import Regions
+from hncseg.graph import Graph
+from hncseg.image.object.merging import merged
+from hncseg.image.object.survey import Survey
+from hncseg.jit import kernel
+
+# More patches follow thinner parts; comparing all pairs takes time by the square.
+PATCHES = 900
+# The window's width counts as this many steps of colour: round patches against faithful ones.
+COMPACTNESS = 8.0
+# How much the log of roughness counts beside colour, and the roughness that is taken for none.
+TEXTURE, SMOOTH = 0.4, 0.04
+# Looks this far apart are unlike, in a picture's commonest colours.
+BANDWIDTH = 0.22
+# The bandwidth narrows among common looks and widens among rare ones, by this power.
+ADAPTATION = 0.4
+# The density of a look that was never seen. It bounds what colour alone can prove.
+UNSEEN = 1.5e-4
+# The cost of a unit of outline against a unit of area at log odds of 1, and the share of it that
+# even the sharpest edge costs.
+OUTLINE_COST, SHARP_EDGE = 0.13, 0.035
+# Patches whose looks are this many typical steps apart are half as costly to part.
+HALVING_STEP = 2.8
+# Walking across the window costs as much as this many typical steps of look.
+WALKING = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """Lengths and areas are shares of the window's.
+
+    Attributes
+    ----------
+    member
+        The patch of each block.
+    sizes
+        How many blocks each patch has.
+    """
+
+    survey: Survey
+    member: Integers
+    sizes: Floats
+
+    @classmethod
+    def of(cls, survey: Survey) -> Self:
+        """Group the survey's blocks."""
+        places = survey.blocks.centres().T * _pixel_lengths(survey) * COMPACTNESS
+        member = merged(survey.sides, np.column_stack([survey.shades, places]), PATCHES)
+        return cls(survey, member, np.bincount(member).astype(np.float64))
+
+    def means(self, values: Array) -> Floats:
+        """Average a number a block over each patch."""
+        return np.bincount(self.member, values, len(self.sizes)) / self.sizes
+
+    def shares(self, blocks: Array) -> Floats:
+        """Return the area of each patch that these blocks, by number or as a mask, cover."""
+        return np.bincount(self.member[blocks], minlength=len(self.sizes)) / len(self.member)
+
+    @cached_property
+    def areas(self) -> Floats:
+        """Each patch's share of the window."""
+        return self.sizes / len(self.member)
+
+    @cached_property
+    def centres(self) -> Floats:
+        """Each patch's centre in pixels of the picture."""
+        return np.column_stack([self.means(axis) for axis in self.survey.blocks.centres()])
+
+    @cached_property
+    def shades(self) -> Floats:
+        """Each patch's mean colour."""
+        return np.column_stack([self.means(channel) for channel in self.survey.shades.T])
+
+    @cached_property
+    def roughness(self) -> Floats:
+        """The log of the mean step of colour between neighbouring blocks."""
+        grid, shades = self.survey.sides, self.survey.shades
+        steps = grid.graph(np.sqrt(grid.squared_steps(shades))).degrees
+        return np.log(self.means(steps) / (2 * len(self.survey.blocks.shape)) + SMOOTH)
+
+    @cached_property
+    def borders(self) -> Graph:
+        """The graph of touching patches, weighted by the length of their border."""
+        return self._summed(np.ones(len(self.survey.sides.u)))
+
+    @cached_property
+    def graph(self) -> Graph:
+        """The same edges, weighted by the cost of an outline along the border."""
+        borders = self.borders
+        likeness = self._likeness / (1 + (self._steps / HALVING_STEP) ** 2)
+        weights = OUTLINE_COST * (SHARP_EDGE * borders.weights + likeness)
+        return Graph(borders.n_nodes, borders.u, borders.v, weights)
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """The distance between the centres at the ends of each edge."""
+        places = self.centres * _pixel_lengths(self.survey)
+        return np.linalg.norm(places[self.borders.u] - places[self.borders.v], axis=1)
+
+    @cached_property
+    def barriers(self) -> Floats:
+        """The effort of crossing each edge. One sharp change is more than many slight ones."""
+        return self._steps**2 + WALKING * self.gaps
+
+    def density(self, sample: Floats) -> Floats:
+        """Return the log of how common each patch's look is in a sample, a weight a patch."""
+        shares = (sample / (sample.sum() or 1)).astype(np.float32)
+        return np.log(np.einsum("ij,j", self._affinities, shares) + UNSEEN).astype(np.float64)
+
+    @cached_property
+    def _likeness(self) -> Floats:
+        survey = self.survey
+        return self._summed(survey.likeness(survey.sides, survey.tones, survey.shades)).weights
+
+    def _summed(self, per_edge: Floats) -> Graph:
+        survey, member = self.survey, self.member
+        side = len(member) ** (1 - 1 / len(survey.blocks.shape))
+        blocks = Regions(survey.sides.graph(per_edge / side), np.ones(len(member)))
+        return blocks.merged(member, len(self.sizes)).graph
+
+    @cached_property
+    def _looks(self) -> Floats:
+        """Colour, in units of twice its typical step between patches, and texture."""
+        borders = self.borders
+        steps = ((self.shades[borders.u] - self.shades[borders.v]) ** 2).sum(axis=1)
+        typical = np.sqrt(_along(borders, steps))
+        return np.column_stack([self.shades / (2 * typical), TEXTURE * self.roughness])
+
+    @cached_property
+    def _steps(self) -> Floats:
+        borders = self.borders
+        steps = np.linalg.norm(self._looks[borders.u] - self._looks[borders.v], axis=1)
+        return steps / _along(borders, steps)
+
+    @cached_property
+    def _affinities(self) -> Floats:
+        """How alike each two patches look. None counts for itself, or it would confirm itself."""
+        looks = np.ascontiguousarray(self._looks.T / BANDWIDTH, np.float32)
+        affinities = np.empty((len(self.sizes),) * 2, np.float32)
+        _compare(looks, np.ones(len(self.sizes), np.float32), affinities)
+        crowding = np.log(np.einsum("ij,j", affinities, self.areas.astype(np.float32)))
+        narrowing = np.exp(ADAPTATION * (crowding - crowding @ self.areas))
+        _compare(looks, narrowing.astype(np.float32), affinities)
+        np.fill_diagonal(affinities, 0)
+        return affinities
+
+
+def _along(borders: Graph, values: Floats) -> float:
+    """Return the mean of a value an edge over all borders; 1 if it is 0."""
+    return float((values * borders.weights).sum() / (borders.weights.sum() or 1)) or 1.0
+
+
+def _pixel_lengths(survey: Survey) -> Floats:
+    """Return a pixel's sides, in a unit that gives the window a volume of 1."""
+    blocks = survey.blocks
+    extents = np.multiply(blocks.sizes, blocks.pixel_spacing)
+    return np.divide(blocks.pixel_spacing, extents.prod() ** (1 / len(extents)))
+
+
+@kernel
+def _compare(looks: Floats, narrowing: Floats, affinities: Floats) -> None:
+    """Fill in (1 + squared distance)⁻³, whose long tail still ranks looks that are far apart."""
+    one = np.float32(1)
+    for i in range(len(affinities)):
+        row = affinities[i]
+        for j in range(len(row)):
+            row[j] = 0
+        for channel in range(len(looks)):
+            values, own = looks[channel], looks[channel, i]
+            for j in range(len(row)):
+                row[j] += (values[j] - own) * (values[j] - own)
+        scale = narrowing[i]
+        for j in range(len(row)):
+            near = one / (one + row[j] * scale * narrowing[j])
+            row[j] = near * near * near

@@ -1,0 +1,128 @@
+"""A window of a picture on a working grid, and how its colours are to be compared."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from hncseg.arrays import Floats, Integers, Mask
+from hncseg.graph import Graph
+from hncseg.image.features import features_on
+from hncseg.image.grid import Grid
+from hncseg.image.object.blocks import Blocks
+from hncseg.image.object.colors import Colors
+from hncseg.image.similarity import similarities
+from hncseg.options import GraphOptions
+
+# Shade multiplies red, green and blue alike, so their logs are compared. This much is added
+# first, or the noise in deep shadows would count as colour.
+BLACK = 0.1
+# No direction of colour is stretched as if it varied less than this share of the strongest.
+FAINTEST = 0.003
+# Nor is one whose steps are smaller than the rounding of a byte.
+ROUNDING_NOISE = 1e-3**2
+# Of about this many steps between neighbours, the colour scale is estimated.
+STEP_SAMPLE = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Arrays here have a row for each block, in order.
+
+    Attributes
+    ----------
+    tones
+        The mean tones. A block that is not `valid` has those of the nearest that is.
+    pixel_weights
+        The node weights that the user chose, one a pixel, if they are not the degrees.
+    """
+
+    colors: Colors
+    blocks: Blocks
+    options: GraphOptions
+    tones: Floats
+    valid: Mask
+    pixel_weights: Floats | None
+
+    @classmethod
+    def of(
+        cls, colors: Colors, blocks: Blocks, options: GraphOptions, pixel_weights: Floats | None
+    ) -> Self:
+        """Measure the picture on these blocks."""
+        tones, valid = colors.filled_tones(blocks)
+        tones = tones.reshape(blocks.count, -1)
+        return cls(colors, blocks, options, tones, valid.ravel(), pixel_weights)
+
+    @cached_property
+    def shades(self) -> Floats:
+        """The blocks' colours, in units of the typical step between neighbours."""
+        return self.shades_of(self.tones)
+
+    def shades_of(self, tones: Floats) -> Floats:
+        """Return any tones of this picture in the units of `shades`."""
+        return self._logs(tones) @ self._whitening
+
+    @cached_property
+    def sides(self) -> Grid:
+        """The grid that joins blocks across their sides only."""
+        shape = self.blocks.shape
+        return Grid.build(shape, 2 * len(shape), spacing=self.blocks.spacing)
+
+    @cached_property
+    def graph(self) -> Graph:
+        """The similarity graph of the valid blocks; the others have edges of no weight."""
+        grid = self.grid_of(self.blocks)
+        graph = grid.graph(self.likeness(grid, self.tones, self.shades))
+        return without(graph, ~self.valid)
+
+    def grid_of(self, blocks: Blocks, keep: Mask | None = None) -> Grid:
+        """Join blocks of any size to the neighbours that the options name."""
+        return Grid.build(blocks.shape, self.options.neighbors, spacing=blocks.spacing, keep=keep)
+
+    def likeness(self, grid: Grid, tones: Floats, shades: Floats) -> Floats:
+        """Return each edge's similarity: of the plain tones if α is given, else of the shades."""
+        compared = shades if self.options.alpha is None else tones
+        return similarities(grid.squared_steps(compared), self.options)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """How much each block's odds count; 1 on average."""
+        weights = np.ones(self.blocks.count)
+        if self.pixel_weights is not None:
+            weights *= features_on(
+                self.pixel_weights[self.blocks.window], self.blocks.shape
+            ).ravel()
+        elif isinstance(self.options.node_weights, str):
+            weights *= self.graph.degrees
+        return weights / (weights.mean() or 1)
+
+    @cached_property
+    def frame(self) -> list[Integers]:
+        """The blocks along each side of the window, but for sides that are the whole of it."""
+        numbers = np.arange(self.blocks.count).reshape(self.blocks.shape)
+        axes = [axis for axis, size in enumerate(numbers.shape) if size > 1]
+        return [numbers.take(end, axis).ravel() for axis in axes or [0] for end in (0, -1)]
+
+    def _logs(self, tones: Floats) -> Floats:
+        return np.log(tones + np.float32(BLACK)) if self.colors.is_rgb else tones
+
+    @cached_property
+    def _whitening(self) -> Floats:
+        """Shrink the directions of colour that vary from block to block, as light and shade do."""
+        grid = self.sides
+        sample = slice(None, None, len(grid.u) // STEP_SAMPLE | 1)
+        first, second = (self._logs(self.tones.take(end[sample], 0)) for end in (grid.u, grid.v))
+        steps = (first - second).astype(np.float64)
+        variances, axes = np.linalg.eigh(steps.T @ steps / max(len(steps), 1))
+        floor = FAINTEST * variances.max() + ROUNDING_NOISE
+        total = (variances / (variances + floor)).sum()
+        return (axes / np.sqrt((variances + floor) * max(total, 1))).astype(np.float32)
+
+
+def without(graph: Graph, absent: Mask) -> Graph:
+    """Return the graph without the edges of some nodes."""
+    if not absent.any():
+        return graph
+    kept = ~(absent.take(graph.u) | absent.take(graph.v))
+    return Graph(graph.n_nodes, graph.u[kept], graph.v[kept], graph.weights[kept])
