@@ -19,23 +19,38 @@ log = logging.getLogger("hncseg")
 
 def run_on_cluster(jobs: Sequence[Job], address: str) -> Iterator[tuple[int, Report]]:
     """Give each job's number and report as it ends. Dask redoes the work of a worker that dies."""
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # faults get our one line
+    for name in ("distributed", "distributed.client", "tornado"):  # faults get our one line
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     task = _task(__version__)
     with _connect(address) as client:
-        _check_workers(client, task)
-        waiting, numbers, running = enumerate(jobs), {}, as_completed(loop=client.loop)
+        try:
+            _check_workers(client, task)
+            yield from _run(client, task, jobs)
+        except HncsegError:
+            raise
+        except Exception as error:  # Dask tells of a lost scheduler in many ways
+            cause = getattr(error, "reason", None) or " ".join(repr(error).split())
+            raise HncsegError(
+                f"the cluster at {address} failed ({cause}); --skip-existing finishes the job"
+            ) from error
 
-        def submit(count: int) -> None:
-            for number, job in islice(waiting, count):
-                future = client.submit(task, job, pure=False, priority=-number)
-                numbers[future.key] = number
-                running.add(future)
 
-        submit(QUEUED_JOBS)
-        for future in running:
-            number = numbers.pop(future.key)
-            yield number, _report(future, jobs[number], address)
-            submit(1)
+def _run(
+    client: Any, task: Callable[..., Any], jobs: Sequence[Job]
+) -> Iterator[tuple[int, Report]]:
+    waiting, numbers, running = enumerate(jobs), {}, as_completed(loop=client.loop)
+
+    def submit(count: int) -> None:
+        for number, job in islice(waiting, count):
+            future = client.submit(task, job, pure=False, priority=-number)
+            numbers[future.key] = number
+            running.add(future)
+
+    submit(QUEUED_JOBS)
+    for future in running:
+        number = numbers.pop(future.key)
+        yield number, _report(future, jobs[number])
+        submit(1)
 
 
 def _connect(address: str) -> Any:
@@ -61,9 +76,11 @@ def _task(version: str) -> Callable[..., Any]:
             return None
         from threadpoolctl import threadpool_limits
 
+        from hncseg.batch.run import use_one_thread
         from hncseg.pipeline.job import run_job
 
-        threadpool_limits(1)
+        threadpool_limits(1)  # for what the worker has loaded already
+        use_one_thread()
         return run_job(job)
 
     return hncseg
@@ -78,16 +95,11 @@ def _check_workers(client: Any, task: Callable[..., Any]) -> None:
         log.info("The cluster has no workers yet; waiting for them.")
 
 
-def _report(future: Any, job: Job, address: str) -> Report:
+def _report(future: Any, job: Job) -> Report:
     try:
         answer = future.result()
     except KilledWorker:
         return Report.failure(job.name, "each worker that tried it died; it may need more memory")
-    except Exception as error:
-        cause = " ".join(str(error).split()) or type(error).__name__
-        raise HncsegError(
-            f"the cluster at {address} failed ({cause}); --skip-existing finishes the job"
-        ) from error
     if isinstance(answer, str):  # from a worker that joined later
         raise HncsegError(f"a Dask worker cannot be used: {answer}")
     return answer

@@ -4,6 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from hncseg.pipeline.job import STDIO, Report
@@ -23,7 +24,7 @@ class Input:
     name: str
     place: Path = Path()
 
-    @property
+    @cached_property
     def path(self) -> Path:
         """The file's absolute path, with links kept so that it keeps its name."""
         return Path(self.name).absolute()

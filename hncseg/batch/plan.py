@@ -67,7 +67,7 @@ def _pairer(template: Job, boxes: Path | None) -> Callable[[Job], Job | Report]:
         return files_in(path, what, *endings).find if path and path.is_dir() else lambda _: path
 
     scribbles = finder(template.hints.scribbles, "scribbles", "_scribbles")
-    truth = finder(template.truth, "mask", "_mask", "_truth", "_labels")
+    truth = finder(template.truth, "mask", "_mask", "_labels", "_truth", "_gt")
     table = boxes and rows_in(boxes, "row", read_boxes(boxes))
 
     def pair(job: Job) -> Job | Report:
@@ -105,10 +105,18 @@ def _passed_over(
             note = f"passed over: it is read for {hints[identity]}"
         elif identity and results.get(identity, image.name) != image.name and is_ours(image.path):
             note = f"passed over: it is a result of {results[identity]}"
+        elif _found_in(template.outputs.folder, image) and is_ours(image.path):
+            note = "passed over: it is an earlier result in the output folder"
         else:
             continue
         passed[image] = Report(image.name, "skipped", notes=[note])
     return passed
+
+
+def _found_in(folder: Path, image: Input) -> bool:
+    """Tell whether the search came upon an image by going down into a folder."""
+    passed_through = image.path.parents[: len(image.place.parts)]
+    return any(_identity(parent) == _identity(folder) for parent in passed_through)
 
 
 def _guarded(job: Job, inputs: set[Identity | None]) -> Outputs:

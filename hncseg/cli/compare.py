@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from hncseg.cli import options as shared
+from hncseg.errors import OptionError
 from hncseg.options import WORKING_SIZE
 from hncseg.pipeline.job import HintSources, Job, Reading, Report
 
@@ -62,6 +63,8 @@ def command(
 
     outputs = destination(output, KINDS)
     if options["regions"] is not None:
+        if truth:
+            raise OptionError("--truth scores a mask; score --regions with hncseg evaluate")
         outputs = replace(outputs, kinds=outputs.labelled_kinds())
     work, extras = "hncseg.pipeline.compare:compare_file", {"working_size": working_size}
     job = Job(work, outputs, hints, reading, options, truth, extras)

@@ -44,6 +44,8 @@ def encode_coco(planes: Sequence[Array], name: str) -> bytes:
     for number, labels in enumerate(planes, 1):
         height, width = labels.shape
         images.append({"id": number, "file_name": name, "width": width, "height": height})
+        if len(planes) > 1:
+            images[-1]["slice"] = number - 1
         for label, (rows, columns), inside in _regions(labels):
             runs = _run_lengths(inside, rows.start, columns.start, labels.shape)
             annotations.append(

@@ -8,19 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from hncseg.arrays import Array, Mask
+from hncseg.arrays import Mask
 from hncseg.errors import InputError
-from hncseg.image.compare import compare_picture
+from hncseg.image.compare import Side, compare_picture
 from hncseg.image.hints import size_text
 from hncseg.io.images import read_labels
 from hncseg.io.png import sign_png
+from hncseg.metrics.objects import iou
+from hncseg.pipeline.evaluate import TRIMAP, as_mask
 from hncseg.pipeline.job import Encoded, Job, Outcome
 from hncseg.pipeline.load import load_page, load_settings
 from hncseg.pipeline.save import encode
 from hncseg.pipeline.summary import summary_row
 from hncseg.render.figures import comparison_figure
 
-UNSURE = 128  # in a true mask of 0 and 255, the pixels that are not scored
+Truth = tuple[Mask, Mask]  # the object, and the pixels that are not scored
 _DRAWING = threading.Lock()  # a Dask worker runs jobs in threads, and Matplotlib allows one
 
 
@@ -58,22 +60,17 @@ def compare_file(job: Job) -> Outcome:
     return Outcome(facts, files, found.notes)
 
 
-def _read_truth(job: Job, path: Path, shape: tuple[int, ...]) -> Array:
-    truth = read_labels(path, max_megapixels=job.reading.max_megapixels)
-    if truth.shape != shape:
-        raise InputError(f"{path} is {size_text(truth.shape)}, but the image is {size_text(shape)}")
-    return truth
+def _read_truth(job: Job, path: Path, shape: tuple[int, ...]) -> Truth:
+    labels = read_labels(path, max_megapixels=job.reading.max_megapixels)
+    if labels.shape != shape:
+        raise InputError(f"{path} is {size_text(labels.shape)}, the image {size_text(shape)}")
+    unsure = (labels == TRIMAP[1]) & np.array_equal(np.unique(labels), TRIMAP)
+    return as_mask(labels * ~unsure), unsure
 
 
-def _scores(side: Any, truth: Array | None) -> dict[str, float | None]:
+def _scores(side: Side | None, truth: Truth | None) -> dict[str, Any]:
     scores = {"nc": side and side.nc, "seconds": side and round(side.seconds, 4)}
-    return scores if truth is None else scores | {"iou": side and _iou(side.mask, truth)}
-
-
-def _iou(mask: Mask, truth: Array) -> float:
-    scored = truth != UNSURE
-    found, true = mask[scored], truth[scored] != 0
-    return float(np.sum(found & true) / max(np.sum(found | true), 1))
+    return scores if truth is None else scores | {"iou": side and iou(side.mask, *truth)}
 
 
 def _ratio(nc: float | None, lowest: float | None) -> float | None:

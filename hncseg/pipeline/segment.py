@@ -36,7 +36,9 @@ def segment_file(job: Job) -> Outcome:
     notes = list(dict.fromkeys(note for result in results for note in result.notes))
     if len(results) == 1:
         return Outcome(_facts(results[0]), files, notes)
-    return Outcome({"nc": None, "slices": [_facts(result) for result in results]}, files, notes)
+    slices = [_facts(result) for result in results]
+    area = sum(facts["area"] for facts in slices)
+    return Outcome({"nc": None, "area": area, "slices": slices}, files, notes)
 
 
 def _facts(result: Segmentation) -> dict[str, Any]:

@@ -20,7 +20,8 @@ SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 def start_cluster(start, tmp_path):
     def start_cluster(count, **options):
         file = tmp_path / "scheduler.json"
-        start("dask", "scheduler", *LOCAL, "--port", 0, "--scheduler-file", file, **SILENT)
+        place = ("--port", 0, "--scheduler-file", file)
+        scheduler = start("dask", "scheduler", *LOCAL, *place, **SILENT)
         deadline = time.monotonic() + 60
         while not (file.exists() and file.read_text().endswith("}")):
             assert time.monotonic() < deadline
@@ -28,15 +29,16 @@ def start_cluster(start, tmp_path):
         address = json.loads(file.read_text())["address"]
         worker = ("dask", "worker", address, *LOCAL, "--no-nanny", "--nthreads", 2)
         workers = [start(*worker, cwd=tmp_path, **SILENT, **options) for _ in range(count)]
-        with Client(address) as client:
-            client.wait_for_workers(count, timeout=60)
-        return address, workers
+        if workers:
+            with Client(address) as client:
+                client.wait_for_workers(count, timeout=60)
+        return address, scheduler, workers
 
     return start_cluster
 
 
 def test_the_same_bytes_though_a_worker_is_killed(start, start_cluster, folder, expected, tmp_path):
-    address, workers = start_cluster(2)
+    address, _, workers = start_cluster(2)
     here = tmp_path / "not where the workers are"
     here.mkdir()
     relative = os.path.relpath(folder, here)
@@ -49,9 +51,18 @@ def test_the_same_bytes_though_a_worker_is_killed(start, start_cluster, folder, 
     assert {k: v for k, v in written.items() if not k.endswith(".part")} == expected
 
 
+def test_a_cluster_without_workers_is_awaited_until_it_dies(start, start_cluster, folder, tmp_path):
+    address, scheduler, _ = start_cluster(0)
+    run = start("hncseg", "segment", folder, "-o", tmp_path, "--scheduler", address)
+    assert "waiting" in run.stderr.readline()
+    scheduler.kill()
+    (line,) = run.communicate(timeout=60)[1].splitlines()
+    assert line.startswith(f"Error: the cluster at {address} failed")
+
+
 def test_a_worker_with_another_version_is_refused(start_cluster, folder, tmp_path):
     (tmp_path / "hncseg.py").write_text("__version__ = '0.0.1'")
-    address, _ = start_cluster(1, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    address, *_ = start_cluster(1, env=os.environ | {"PYTHONPATH": str(tmp_path)})
     run = hncseg("segment", folder, "-o", tmp_path / "out", "--scheduler", address)
     assert run.code == 1
     assert "hncseg is 0.0.1 there" in run.stderr

@@ -12,6 +12,7 @@ import pytest
 import tifffile
 from PIL import ExifTags, Image
 
+from hncseg import segment as segment_array
 from tests.pictures import disc, encoded, hncseg, load, photo, save, tree
 
 LEFT, RIGHT = disc(centre=(20, 15), radius=9), disc(centre=(20, 44), radius=9)
@@ -184,6 +185,27 @@ def test_the_mask_does_not_depend_on_the_depth(pixels):
     assert np.array_equal(mask_of("deep.tif"), mask_of(save("plain.png", GREY)))
 
 
+@pytest.mark.parametrize(
+    "array",
+    [
+        GREY.astype(">u2"),
+        GREY.astype(np.float16),
+        GREY.astype(np.int64),
+        GREY / 255,
+        GREY[..., None],
+        np.asfortranarray(GREY),
+        GREY.repeat(2, axis=1)[::-1].copy()[::-1, ::2],
+        np.broadcast_to(GREY[..., None], (*GREY.shape, 3)),
+        np.dstack([GREY, np.full_like(GREY, 255)]),
+        np.dstack([GREY] * 5),
+        GREY > 128,
+    ],
+    ids=lambda array: f"{array.dtype}{array.strides}",
+)
+def test_an_array_in_python_gives_the_files_mask(array):
+    assert np.array_equal(segment_array(array).mask, mask_of(save("plain.png", GREY)))
+
+
 def test_halves_that_only_sixteen_bits_tell_apart():
     left = np.indices((20, 30))[1] < 15
     pixels = np.dstack([np.where(left, 1000, 1020).astype(np.uint16)] * 3)
@@ -207,6 +229,28 @@ def test_a_flat_picture_has_an_empty_mask_and_a_note(shape):
     assert run.statuses == {"flat.png": "ok"}
     assert "nothing to split" in run.stderr
     assert not load("hncseg-out/flat_mask.png").any()
+
+
+@pytest.mark.parametrize("options", [(), ("--criterion", "nc", "--alpha", "1000")])
+def test_halves_whose_weights_underflow(options):
+    left = np.indices((20, 30))[1] < 15
+    (record,) = segment(save("halves.png", left * np.uint8(255)), *options, "--json").records
+    mask = load(record["outputs"]["mask"])
+    assert np.array_equal(mask == mask[0, 0], left)
+    assert record["nc"] == pytest.approx(0, abs=1e-3)
+
+
+def test_marks_that_leave_no_choice_come_back_unchanged():
+    marks = save("marks.png", np.where(LEFT, 1, 2).astype(np.uint8))
+    assert np.array_equal(mask_of(save("cat.png"), "--scribbles", marks), LEFT)
+    seed = disc(radius=1)
+    save("ringed.png", np.dstack([photo(), (seed | ~disc(radius=3)) * np.uint8(255)]))
+    assert np.array_equal(mask_of("ringed.png", "--fg", "26,18"), seed)
+
+
+@pytest.mark.parametrize("hint", [("--fg", "26,18"), ("--box", "0,0,60,40")])
+def test_the_least_of_hints_gives_the_object(hint):
+    assert np.array_equal(mask_of(save("cat.png"), *hint), disc())
 
 
 def test_stacks_as_volumes_slices_and_pages():
@@ -268,6 +312,12 @@ def test_output_into_the_input_folder_twice():
     done = {name for name, status in again.statuses.items() if status == "ok"}
     assert (done, tree("in"), len(first)) == ({"in/cat.png", "in/brain_mask.png"}, first, 6)
     assert again.stderr.count("passed over") == 4
+
+
+def test_the_default_folder_inside_the_input_is_not_segmented_in_turn():
+    segment(save("cat.png"))
+    statuses = segment(".", "--save", "cutout", "--json").statuses
+    assert [name for name, status in statuses.items() if status != "skipped"] == ["cat.png"]
 
 
 @pytest.mark.parametrize("named", ["in", "in/brain.png"])
