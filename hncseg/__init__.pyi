@@ -1,5 +1,7 @@
 from .cuts.chain import Chain as Chain
 from .cuts.criteria import Cut as Cut
+from .cuts.hierarchy import Hierarchy as Hierarchy
+from .cuts.hierarchy import recursive_cuts as recursive_cuts
 from .cuts.proposals import best_split as best_split
 from .cuts.solve import best_cut as best_cut
 from .cuts.solve import minimum_cut as minimum_cut
@@ -10,6 +12,7 @@ from .errors import ConvergenceError as ConvergenceError
 from .errors import HncsegError as HncsegError
 from .errors import InputError as InputError
 from .graph import Graph as Graph
+from .image.regions.finder import region_hierarchy as region_hierarchy
 from .image.result import Segmentation as Segmentation
 from .image.segment import segment as segment
 from .image.similarity import pixel_graph as pixel_graph

@@ -4,6 +4,7 @@ This module loads no NumPy, so that `--help` stays quick.
 """
 
 import math
+import numbers
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Self
 
@@ -28,6 +29,7 @@ DEFAULT_LAMBDA = 0.001  # near the ratio of cut to inner weight along a clear ou
 WORKING_SIZE = 512  # a comparison has at most its square in pixels, a few seconds' work
 DELIMITERS = ("\t", ";", ",", "|")  # a tie goes to the first
 ROW_GRAPHS = ("neighbors", "exact", "complete")
+MAX_REGIONS = 1000
 MAX_MEGAPIXELS = 250.0  # of a file, all pages together; above what cameras make
 
 
@@ -86,6 +88,13 @@ class Goal:
             raise OptionError("beta picks a set of the chain, which the spectral method lacks")
         if self.alternatives and (self.criterion != "object" or self.method == "spectral"):
             raise OptionError("alternatives are for the criterion object; try hncseg breakpoints")
+        check_range("diameter", self.diameter, 2)
+        if self.diameter is not None and not self.instances:
+            raise OptionError("diameter is for instances")
+        if self.regions not in (None, "auto") and not (
+            isinstance(self.regions, numbers.Integral) and 1 <= int(self.regions) <= MAX_REGIONS
+        ):
+            raise OptionError(f"regions must be auto or 1 to {MAX_REGIONS}, not {self.regions!r}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +107,29 @@ class Settings:
     def __post_init__(self) -> None:
         if self.graph.inner_alpha is not None and self.goal.criterion != "hnc3":
             raise OptionError("inner-alpha is for the criterion hnc3")
+        regions, plain = self.goal.regions, self.plain_graph_options()
+        if self.goal.instances:
+            others = ("regions", "method", "min_share", "beta", "alternatives")
+            refuse("instances", plain + self.given(*others))
+        if regions is not None:
+            refuse("regions", self.given("beta", "alternatives", "b", "lam"))
+        if regions == "auto" and plain:
+            raise OptionError(f"with {plain[0]}, regions must be a number, not auto")
+
+    def given(self, *names: str) -> list[str]:
+        """Return those of these options that are not at their default, spelled as typed."""
+        return [
+            "lambda" if f.name == "lam" else f.name.replace("_", "-")
+            for group in (self.goal, self.graph)
+            for f in fields(group)
+            if f.name in names
+            and (value := getattr(group, f.name)) is not f.default
+            and (f.default is None or value != f.default)
+        ]
+
+    def plain_graph_options(self) -> list[str]:
+        """Return the options given that regions can heed only on the plain pixel graph."""
+        return self.given("criterion", "exact", "similarity", "alpha", "node_weights")
 
     @classmethod
     def from_keywords(cls, **options: Any) -> Self:
@@ -128,6 +160,12 @@ class TableFormat:
     use: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
+
+
+def refuse(mode: str, options: list[str]) -> None:
+    """Refuse the options, if there are any, as ones that a mode has no use for."""
+    if options:
+        raise OptionError(f"{mode} cannot be combined with {' or '.join(options)}")
 
 
 def check_choice(name: str, value: object, choices: tuple[object, ...]) -> None:

@@ -8,7 +8,7 @@ import click
 
 from hncseg.errors import InputError
 
-HEADINGS = {"iou": "IoU", "dice": "Dice", "boundary_f": "Boundary F"}
+HEADINGS = {"iou": "IoU", "dice": "Dice", "boundary_f": "Boundary F", "pri": "PRI", "vi": "VI"}
 EXISTING = click.Path(exists=True, path_type=Path)
 
 
@@ -21,12 +21,20 @@ EXISTING = click.Path(exists=True, path_type=Path)
     metavar="VALUE",
     help="Leave out pixels whose truth is this. [default: 128 in a truth of 0, 128 and 255]",
 )
+@click.option(
+    "--as",
+    "kind",
+    type=click.Choice(["mask", "regions", "instances"]),
+    help="What FOUND holds.  [default: as the files suggest]",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each truth.")
-def command(found: Path, truth: Path, ignore: int | None, as_json: bool) -> None:
-    """Score masks against the truth.
+def command(found: Path, truth: Path, ignore: int | None, kind: str | None, as_json: bool) -> None:
+    """Score masks, regions or instances against the truth.
 
     FOUND and TRUTH are files or folders. In folders, cat_mask.png or cat.png goes with cat.png.
-    Whatever is not 0 is the object.
+    In a mask, whatever is not 0 is the object. Labels get covering, PRI and VI in bits and, if the
+    truth has a background of 0, the F1 of objects matched at an IoU of 0.5. A truth may be a
+    BSDS .mat file.
 
     \b
     hncseg evaluate hncseg-out/cat_mask.png truth/cat.png
@@ -38,7 +46,7 @@ def command(found: Path, truth: Path, ignore: int | None, as_json: bool) -> None
     for pair in pairs:
         record = {"input": str(pair.found[0]) if pair.found else None, "truth": str(pair.truth)}
         try:
-            scored = score_pair(pair, ignore)
+            scored = score_pair(pair, ignore, kind)
         except InputError as error:
             click.echo(f"Error: {error}", err=True)
             outcome: dict[str, object] = {"status": "error", "error": str(error)}
@@ -57,12 +65,16 @@ def command(found: Path, truth: Path, ignore: int | None, as_json: bool) -> None
 
 
 def _print_table(rows: list[tuple[str, dict[str, float]]], n_pairs: int) -> None:
-    keys = list(rows[0][1])
+    keys = list(dict.fromkeys(key for _, scores in rows for key in scores))
     if n_pairs > 1:
         name = "mean" if len(rows) == n_pairs else f"mean of {len(rows)} in {n_pairs}"
-        rows = [*rows, (name, {key: fmean(scores[key] for _, scores in rows) for key in keys})]
+        means = {key: fmean(scores[key] for _, scores in rows if key in scores) for key in keys}
+        rows = [*rows, (name, means)]
     lines = [["Image", *(HEADINGS.get(key, key.capitalize()) for key in keys)]]
-    lines += [[name, *(f"{scores[key]:.3f}" for key in keys)] for name, scores in rows]
+    lines += [
+        [name, *(f"{scores[key]:.3f}" if key in scores else "-" for key in keys)]
+        for name, scores in rows
+    ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for name, *cells in lines:
         click.echo("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))

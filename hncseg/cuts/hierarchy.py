@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hncseg.arrays import Floats, Integers
-from hncseg.cuts.criteria import Cut
-from hncseg.cuts.problem import weights_of_nodes
+from hncseg.cuts.criteria import Criterion, Cut
+from hncseg.cuts.problem import Problem, weights_of_nodes
+from hncseg.cuts.proposals import best_split
+from hncseg.cuts.spectral import fiedler, sweep
 from hncseg.graph import Graph
-from hncseg.options import check_range
+from hncseg.options import METHODS, check_choice, check_range
 
 
 class Splitter(Protocol):
@@ -61,7 +63,7 @@ def recursive_cuts(
     graph: Graph,
     max_parts: int,
     *,
-    splitter: Splitter,
+    splitter: Splitter = best_split,
     node_weights: ArrayLike | None = None,
     max_value: float = math.inf,
 ) -> Hierarchy:
@@ -74,11 +76,19 @@ def recursive_cuts(
     max_parts
         Stop at this many parts. There are fewer if no part can be split.
     splitter
-        Called as ``splitter(subgraph, node_weights=...)``.
+        Called as ``splitter(subgraph, node_weights=...)``; see `splitter_for`. By default the
+        normalized cut, which takes no node weights, with 5% of the volume on each side.
     node_weights
         q. By default the splitter gets None, and so uses the degrees within each part.
     max_value
         Stop before a split whose value reaches this.
+
+    Examples
+    --------
+    >>> path = Graph.from_edges(6, range(5), range(1, 6), [9, 2, 9, 1, 9])
+    >>> hierarchy = recursive_cuts(path, 3)
+    >>> hierarchy.labels(2).tolist(), hierarchy.labels(3).tolist()
+    ([0, 0, 0, 0, 1, 1], [0, 0, 2, 2, 1, 1])
     """
     check_range("the number of parts", max_parts, 1)
     weights = None if node_weights is None else weights_of_nodes(graph, node_weights)
@@ -103,3 +113,30 @@ def recursive_cuts(
         sides = (part, ~leaving), (len(parents), leaving)
         unsolved = [(number, inner.subgraph(side), nodes[side]) for number, side in sides]
     return Hierarchy(finest, np.array(parents, np.intp), np.array(values))
+
+
+def splitter_for(method: str, rule: Criterion) -> Splitter:
+    """Return the combinatorial or the spectral way to split under a criterion."""
+    check_choice("method", method, METHODS)
+
+    def split(graph: Graph, *, node_weights: Floats | None) -> Cut | None:
+        if method != "spectral":
+            return best_split(graph, rule.name, node_weights, rule.min_share)
+        weights = rule.node_weights(graph, node_weights)
+        if np.count_nonzero(weights) < 2:
+            return None
+        problem = Problem.checked(graph, node_weights=weights)
+        return sweep(problem, rule, fiedler(graph, weights).vector)
+
+    return split
+
+
+def multiway_nc(graph: Graph, parts: Integers, node_weights: ArrayLike | None) -> float | None:
+    """Return the sum of C(A, Ā) / q(A) over the parts A, or None if there is only one."""
+    if not parts.any():
+        return None
+    volumes = np.bincount(parts, weights_of_nodes(graph, node_weights))
+    shares = np.divide(1, volumes, out=np.zeros(len(volumes)), where=volumes > 0)
+    first, second = parts[graph.u], parts[graph.v]
+    across = first != second
+    return float(graph.weights[across] @ (shares[first[across]] + shares[second[across]]))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -20,7 +20,11 @@ from hncseg.image.result import Segmentation
 from hncseg.image.segment import segment, segment_picture
 from hncseg.options import WORKING_SIZE, Settings
 
+if TYPE_CHECKING:
+    from hncseg.image.regions.compare import RegionComparison
+
 T = TypeVar("T")
+NO_SPECTRAL_RESULT = "The eigensolver did not converge, so there is no spectral result."
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,36 +82,40 @@ class Comparison:
 
 def compare_picture(
     picture: Picture, hints: Hints, settings: Settings, *, working_size: int = WORKING_SIZE
-) -> Comparison:
+) -> "Comparison | RegionComparison":
     """Cut a picture both ways, after shrinking it to at most `working_size`² pixels."""
+    if settings.goal.regions is not None:
+        from hncseg.image.regions.compare import compare_regions
+
+        return compare_regions(picture, hints, settings, working_size**2)
     task = PlainTask.pose(picture, hints, settings, working_size**2)
     if task.is_flat:
         nothing = task.result(None)
         side = Side(nothing.mask, nothing.nc, 0.0)
         return Comparison(side, side, nothing.notes, task, hints)
-    _load_both_methods()
+    load_both_methods()
     # The combinatorial side goes first: it cannot see the eigenvector, and it pays for the seeds.
-    found, seconds = _timed(task.solved)
+    found, seconds = timed(task.solved)
     result = task.result(found)
     combinatorial = Side(result.mask, result.nc, seconds)
     with suppress(ConvergenceError):
-        eigenpair, solving = _timed(lambda: fiedler(task.graph, task.hinted.node_weights))
-        found, sweeping = _timed(lambda: task.swept(eigenpair.vector))
+        eigenpair, solving = timed(lambda: fiedler(task.graph, task.hinted.node_weights))
+        found, sweeping = timed(lambda: task.swept(eigenpair.vector))
         swept = task.result(found)
         spectral = Side(swept.mask, swept.nc, solving + sweeping)
         return Comparison(spectral, combinatorial, result.notes, task, hints, eigenpair)
-    notes = (*result.notes, "The eigensolver did not converge, so there is no spectral result.")
+    notes = (*result.notes, NO_SPECTRAL_RESULT)
     return Comparison(None, combinatorial, notes, task, hints)
 
 
 @cache
-def _load_both_methods() -> None:
+def load_both_methods() -> None:
     """Keep imports and compilation out of the times."""
     small = np.random.default_rng(0).random((32, 32))
     for method in ("combinatorial", "spectral"):
         segment(small, criterion="nc", method=method)
 
 
-def _timed(work: Callable[[], T]) -> tuple[T, float]:
+def timed(work: Callable[[], T]) -> tuple[T, float]:
     start = time.perf_counter()
     return work(), time.perf_counter() - start

@@ -53,6 +53,14 @@ def segment(
 def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
     """Run the mode that the settings ask for. Each is imported only then, to start sooner."""
     goal = settings.goal
+    if goal.instances:
+        from hncseg.image.instances.finder import find_instances
+
+        return find_instances(picture, hints, settings)
+    if goal.regions is not None:
+        from hncseg.image.regions.finder import find_regions
+
+        return find_regions(picture, hints, settings)
     if goal.criterion != "object" or goal.method == "spectral":
         from hncseg.image.plain import cut_plain
 

@@ -11,13 +11,28 @@ from hncseg.errors import InputError, OptionError
 from hncseg.image.hints import size_text
 from hncseg.io.images import read_labels
 from hncseg.metrics.objects import object_scores
+from hncseg.metrics.partitions import instance_scores, region_scores
 
-SUFFIXES = {".png", ".tif", ".tiff", ".bmp", ".gif", ".jpg", ".jpeg", ".pgm", ".webp", ".npy"}
+SUFFIXES = {
+    ".png",
+    ".tif",
+    ".tiff",
+    ".bmp",
+    ".gif",
+    ".jpg",
+    ".jpeg",
+    ".pgm",
+    ".webp",
+    ".npy",
+    ".mat",
+}
 # What follows the picture's stem in the name of a result or of its truth.
 ENDINGS = ("_mask", "_labels", "_truth", "_gt")
 TRIMAP = (0, 128, 255)
 # A mask with more grey levels than this has soft edges or JPEG noise, not labels.
 MOST_CLASSES = 16
+# In such a mask, white is at least this many times as common as the usual grey.
+WHITE_EXCESS = 4
 
 
 class Pair(NamedTuple):
@@ -49,17 +64,57 @@ def pair_files(found: Path, truth: Path) -> list[Pair]:
     ]
 
 
-def score_pair(pair: Pair, ignore: int | None = None) -> Scored:
-    """Score the pair's result, leaving out the pixels whose truth is `ignore`."""
+def score_pair(pair: Pair, ignore: int | None = None, kind: str | None = None) -> Scored:
+    """Score the pair's result, leaving out the pixels whose truth is `ignore`.
+
+    `kind` is mask, regions or instances; by default the files say which.
+    """
     if len(pair.found) != 1:
         names = " and ".join(map(str, pair.found))
         raise InputError(f"{pair.truth}: {f'{names} both match' if names else 'it has no result'}")
-    found, truth = read_labels(pair.found[0]), read_labels(pair.truth)
-    if found.shape != truth.shape:
-        raise InputError(
-            f"{pair.found[0]} is {size_text(found.shape)}, "
-            f"but {pair.truth} is {size_text(truth.shape)}"
-        )
+    found, truths = read_labels(pair.found[0]), _read_truths(pair.truth)
+    for truth in truths:
+        if found.shape != truth.shape:
+            raise InputError(
+                f"{pair.found[0]} is {size_text(found.shape)}, "
+                f"but {pair.truth} is {size_text(truth.shape)}"
+            )
+    kinds = [kind] if kind else _likely_kinds(pair, found, truths[0])
+    if kinds == ["mask"]:
+        return _score_mask(found, truths[0], ignore)
+    scored = np.all([truth != ignore for truth in truths], axis=0)
+    if not scored.any():
+        raise InputError(f"{pair.truth}: every pixel is ignored")
+    found, truths = found[scored], [truth[scored] for truth in truths]
+    scores = instance_scores(found, truths[0]) if "instances" in kinds else {}
+    return Scored(scores | (region_scores(found, truths) if "regions" in kinds else {}), [])
+
+
+def as_mask(labels: Array) -> Mask:
+    """Return all that is not 0 or, of a soft or lossy mask, what is nearer white than black."""
+    return labels > labels.max() / 2 if _is_soft(labels) else labels != 0
+
+
+def _read_truths(path: Path) -> list[Array]:
+    if path.suffix.lower() != ".mat":
+        return [read_labels(path)]
+    from hncseg.io.berkeley import read_berkeley_truth
+
+    return read_berkeley_truth(path)
+
+
+def _likely_kinds(pair: Pair, found: Array, truth: Array) -> list[str]:
+    """Labels with a 0 may be objects on a background or regions counted from 0: score both."""
+    if pair.truth.suffix.lower() == ".mat":
+        return ["regions"]
+    several = len(np.unique(found[found != 0])) > 1 and not _is_soft(found)
+    true_mask = _is_soft(truth) or (truth.max() == 255 and np.isin(truth, TRIMAP).all())
+    if true_mask or not (several or pair.found[0].stem.endswith("_labels")):
+        return ["mask"]
+    return ["regions"] if truth.all() else ["instances", "regions"]
+
+
+def _score_mask(found: Array, truth: Array, ignore: int | None) -> Scored:
     notes = []
     if ignore is None and np.array_equal(np.unique(truth), TRIMAP):
         ignore = TRIMAP[1]
@@ -68,11 +123,12 @@ def score_pair(pair: Pair, ignore: int | None = None) -> Scored:
     return Scored(object_scores(as_mask(found), as_mask(truth * ~ignored), ignored), notes)
 
 
-def as_mask(labels: Array) -> Mask:
-    """Return all that is not 0 or, of a soft or lossy mask, what is nearer white than black."""
-    soft = labels.dtype.kind == "f" and labels.max() <= 1
-    lossy = labels.max() == 255 and len(np.unique(labels)) > MOST_CLASSES
-    return labels > labels.max() / 2 if soft or lossy else labels != 0
+def _is_soft(labels: Array) -> bool:
+    """Whether values are shades of a mask. Of 255 objects' labels, 255 is no commoner than most."""
+    if labels.max() != 255:
+        return bool(labels.dtype.kind == "f" and labels.max() <= 1)
+    counts = np.unique(labels, return_counts=True)[1]
+    return len(counts) > MOST_CLASSES and counts[-1] > WHITE_EXCESS * np.median(counts)
 
 
 def _by_name(root: Path) -> dict[str, list[Path]]:

@@ -12,11 +12,12 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from hncseg.arrays import Array, Floats
+from hncseg.image.compare import Comparison, Side
 from hncseg.image.picture import Picture
 from hncseg.render.overlay import ABSENT, display, overlay
 
 if TYPE_CHECKING:
-    from hncseg.image.compare import Comparison, Side
+    from hncseg.image.regions.compare import RegionComparison
 
 DPI = 100
 PANEL_INCHES = 3.8  # a panel's longer side
@@ -25,13 +26,17 @@ NAMED_BARS = 60  # more names would overlap
 INK, FAINT, ACCENT = "#1f5fa8", "#9aa5b1", "#d1495b"
 
 
-def comparison_figure(picture: Picture, comparison: "Comparison") -> bytes:
+def comparison_figure(picture: Picture, comparison: "Comparison | RegionComparison") -> bytes:
     """Draw the original, each method's mask, the default mask, the eigenvector and the levels."""
-    vector = comparison.eigenvector
     panels = [
         ("Original", thumbnail(picture)),
         _method_panel("Spectral (Shi–Malik)", picture, comparison.spectral),
         _method_panel("Combinatorial (HNC)", picture, comparison.combinatorial),
+    ]
+    if not isinstance(comparison, Comparison):
+        return panel_sheet(panels, picture.shape, columns=3)
+    vector = comparison.eigenvector
+    panels += [
         ("hncseg segment\nwith no options", thumbnail(picture, comparison.default.mask)),
         ("Fiedler vector\nby rank", None if vector is None else by_rank(vector)),
         ("Levels of the chain\nby rank; light enters first", by_rank(-comparison.levels)),

@@ -1,0 +1,1 @@
+"""A picture as several regions: cues, superpixels, recursive cuts, and outlines at full size."""

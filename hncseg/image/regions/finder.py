@@ -1,0 +1,177 @@
+"""From a picture to its regions, by recursive normalized cuts."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hncseg.arrays import Floats, Integers
+from hncseg.cuts.criteria import Criterion
+from hncseg.cuts.hierarchy import Hierarchy, multiway_nc, recursive_cuts, splitter_for
+from hncseg.errors import OptionError
+from hncseg.graph import Graph
+from hncseg.image.grid import Grid
+from hncseg.image.hints import Hints
+from hncseg.image.object.blocks import Blocks
+from hncseg.image.object.colors import Colors
+from hncseg.image.picture import Picture
+from hncseg.image.plain import PlainTask
+from hncseg.image.regions.cues import Cues
+from hncseg.image.regions.outlines import at_full_size
+from hncseg.image.regions.superpixels import Superpixels
+from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
+from hncseg.options import WORKING_SIZE, Settings
+
+# Cues are measured on this many blocks, by dimension. More see smaller regions, and take longer.
+WORKING_BLOCKS = {2: 40_000, 3: 250_000}
+# Fewer superpixels have steadier statistics; more leave the cuts more choice.
+SUPERPIXELS, SUPERPIXELS_PER_REGION = 100, 2
+# `auto` splits while the normalized cut, times the grid's side, is below this; higher gives more.
+AUTO_LIMIT = 7e-6
+MOST_AUTO_REGIONS = SUPERPIXELS // SUPERPIXELS_PER_REGION
+
+
+def find_regions(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
+    """Return as many regions as the goal asks for."""
+    task = RegionTask.pose(picture, hints, settings)
+    return task.solved(settings.goal.method, settings.goal.regions).result()
+
+
+def region_hierarchy(
+    image: ArrayLike | Picture, max_regions: int = MOST_AUTO_REGIONS, **options: Any
+) -> "RegionHierarchy":
+    """Split an image into `max_regions` regions, from which any smaller number can be read.
+
+    The options are those of `segment`.
+
+    Examples
+    --------
+    >>> hierarchy = region_hierarchy(np.tile(np.repeat([0, 200, 255], 20), (40, 1)))
+    >>> [hierarchy.labels(k)[0, ::20].tolist() for k in (2, 3)]
+    [[1, 2, 2], [1, 2, 3]]
+    """
+    settings = Settings.from_keywords(regions=max_regions, **options)
+    task = RegionTask.pose(Picture.from_array(image), Hints(), settings)
+    return task.solved(settings.goal.method, max_regions)
+
+
+@dataclass(frozen=True, eq=False)
+class RegionTask:
+    """A graph to split, and `paint`, which turns a label a node into a label a pixel."""
+
+    graph: Graph
+    node_weights: Floats | None
+    rule: Criterion
+    working_shape: tuple[int, ...]
+    paint: Callable[[Integers], Integers]
+    is_flat: bool
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def pose(
+        cls, picture: Picture, hints: Hints, settings: Settings, most_pixels: int = WORKING_SIZE**2
+    ) -> Self:
+        """Build the superpixels' graph, or the plain one if an option belongs to that."""
+        if hints:
+            raise OptionError("regions takes no points or box, and in compare no scribbles")
+        if settings.plain_graph_options():
+            return cls._on_pixels(PlainTask.pose(picture, hints, settings, most_pixels))
+        return cls._on_superpixels(picture, settings)
+
+    def solved(self, method: str, regions: int | str | None) -> "RegionHierarchy":
+        """Split into `regions` or, given no number, until no good cut is left."""
+        wanted = None if isinstance(regions, str) else regions
+        side = self.working_size ** (1 / len(self.working_shape))
+        hierarchy = recursive_cuts(
+            self.graph,
+            1 if self.is_flat else wanted or MOST_AUTO_REGIONS,
+            splitter=splitter_for(method, self.rule),
+            node_weights=self.node_weights,
+            max_value=math.inf if wanted else AUTO_LIMIT / side,
+        )
+        return RegionHierarchy(self, hierarchy, wanted)
+
+    @property
+    def working_size(self) -> int:
+        """How many pixels or blocks the graph was built from."""
+        return math.prod(self.working_shape)
+
+    @classmethod
+    def _on_superpixels(cls, picture: Picture, settings: Settings) -> Self:
+        options, goal, ndim = settings.graph, settings.goal, len(picture.shape)
+        colors = Colors.of(picture, options.features)
+        window = Hints().box_slices(picture.shape)
+        blocks = Blocks.about(WORKING_BLOCKS[ndim], window, picture.spacing)
+        rule = Criterion("q-normalized", min_share=goal.min_share or 0.0)
+        if _is_flat(colors):
+            lone, whole = Graph.from_edges(1, [], [], []), colors.valid.astype(np.int32)
+            return cls(lone, None, rule, blocks.shape, lambda _: whole, is_flat=True)
+        cues = Cues.of(colors, blocks)
+        neighbors = options.neighbors or 2 * ndim
+        grid = Grid.build(blocks.shape, neighbors, spacing=blocks.spacing, keep=cues.valid)
+        wanted = 0 if isinstance(goal.regions, str | None) else goal.regions
+        pieces = Superpixels.grown(cues, grid, max(SUPERPIXELS, SUPERPIXELS_PER_REGION * wanted))
+
+        def paint(parts: Integers) -> Integers:
+            labels = np.zeros(blocks.shape, np.int32)
+            labels[cues.valid] = parts[pieces.member]
+            return at_full_size(labels, blocks, colors)
+
+        # The volume that a superpixel would have if its blocks were all alike.
+        volumes = pieces.areas * neighbors
+        return cls(pieces.graph(), volumes, rule, blocks.shape, paint, is_flat=False)
+
+    @classmethod
+    def _on_pixels(cls, plain: PlainTask) -> Self:
+        space, rule = plain.space, plain.rule
+        if not rule.symmetric:
+            raise OptionError(
+                f"regions needs a criterion that treats both sides alike, not {rule.name}"
+            )
+        whole = Hints().box_slices(space.original.shape)
+        blocks = Blocks(whole, space.picture.shape, (1.0,) * len(whole))
+        colors = Colors.of(space.original, plain.settings.graph.features)
+
+        def paint(parts: Integers) -> Integers:
+            return at_full_size(space.at_pixels(parts), blocks, colors)
+
+        weights = plain.hinted.node_weights if rule.takes_node_weights else None
+        return cls(plain.graph, weights, rule, blocks.shape, paint, plain.is_flat, plain.notes)
+
+
+@dataclass(frozen=True, eq=False)
+class RegionHierarchy:
+    """Nested partitions of a picture. Region k + 1 is split off one of the first k."""
+
+    task: RegionTask
+    hierarchy: Hierarchy
+    wanted: int | None
+
+    @property
+    def n_regions(self) -> int:
+        """The most regions that can be read."""
+        return self.hierarchy.n_parts
+
+    def labels(self, n_regions: int) -> Integers:
+        """Return each pixel's region, from 1; transparent and NaN pixels get 0."""
+        return self.task.paint(self.hierarchy.labels(n_regions) + 1)
+
+    def result(self) -> Segmentation:
+        """Return the finest partition."""
+        task, labels = self.task, self.labels(self.n_regions)
+        found, notes = np.count_nonzero(np.bincount(labels.ravel())[1:]), task.notes
+        if task.is_flat:
+            notes += (NOTHING_TO_SPLIT,)
+        if self.wanted and found < self.wanted:
+            notes += (f"Only {found} of the {self.wanted} regions asked for could be made.",)
+        nc = multiway_nc(task.graph, self.hierarchy.finest, task.node_weights)
+        return Segmentation(labels > 0, task.working_shape, nc=nc, labels=labels, notes=notes)
+
+
+def _is_flat(colors: Colors) -> bool:
+    channels = np.moveaxis(colors.tones, -1, 0)
+    where = True if colors.valid.all() else colors.valid
+    return all(c.min(initial=255, where=where) >= c.max(initial=0, where=where) for c in channels)
