@@ -52,7 +52,7 @@ class Command(click.Command):
                 formatter.write_dl(records, col_max=24)
 
 
-class Numbers(click.ParamType):
+class Numbers(click.ParamType):  # type: ignore[type-arg]
     """Numbers with commas between them, such as a point."""
 
     def __init__(self, name: str, *counts: int, pixels: bool = True) -> None:

@@ -1,6 +1,7 @@
 """From a command's arguments to its jobs, and from their reports to its exit status."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -36,6 +37,8 @@ def destination(output: Output, default: Sequence[str], optional: Sequence[str] 
     if output.output == STDIO:
         if output.as_json or len(output.save) > 1 or any(k != "labels" for k in optional):
             raise OptionError("-o - is for one output, without --json")
+        if sys.stdout.isatty():
+            raise OptionError("-o - writes a file to standard output: redirect it, or pipe it")
     elif is_folder or suffix not in FILE_SUFFIXES:
         if not is_folder and os.path.lexists(path):
             raise OptionError(f"-o {path} is a file, not a folder")

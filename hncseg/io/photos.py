@@ -2,6 +2,7 @@
 
 import io
 import logging
+import struct
 import warnings
 from typing import BinaryIO
 
@@ -67,7 +68,7 @@ def to_raster(image: Image.Image, samples: Array | None = None) -> Raster:
         mode += "A" if image.has_transparency_data else ""
         plain = image.mode in PLAIN_MODES and "transparency" not in image.info
         samples = np.asarray(image if plain else image.convert(mode))
-    turn = image.getexif().get(ExifTags.Base.Orientation, 1)
+    turn = _orientation(image)
     samples = upright(np.atleast_3d(samples), turn)
     # Pillow holds a 16-bit PGM in 32 bits.
     dtype = np.uint16 if image.mode == "I" else samples.dtype.newbyteorder("=")
@@ -94,6 +95,13 @@ def upright(samples: Array, orientation: int) -> Array:
 def swaps(orientation: int) -> bool:
     """Tell whether an orientation exchanges width and height."""
     return orientation in (5, 6, 7, 8)
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return image.getexif().get(ExifTags.Base.Orientation, 1)
+    except (SyntaxError, struct.error):  # viewers show a picture whose EXIF is damaged
+        return 1
 
 
 def _deep_samples(image: Image.Image, file: BinaryIO) -> Array | None:

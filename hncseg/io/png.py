@@ -6,6 +6,7 @@ together here also lets libdeflate compress, in half their time.
 
 import struct
 import zlib
+from typing import Any
 
 import imagecodecs
 import numpy as np
@@ -35,7 +36,8 @@ def encode_png(
         per_metre = [round(1 / (step * METRES[size.unit])) for step in (size.x, size.y)]
         if all(0 < count < 2**31 for count in per_metre):
             chunks.append(_chunk(b"pHYs", struct.pack(">IIB", *per_metre, 1)))
-    data = memoryview(imagecodecs.deflate_encode(_filtered(samples), level=LEVEL))
+    lines: Any = _filtered(samples)
+    data = memoryview(imagecodecs.deflate_encode(lines, level=LEVEL))
     starts = range(0, len(data), DATA_CHUNK_BYTES)
     chunks += [_chunk(b"IDAT", data[start : start + DATA_CHUNK_BYTES]) for start in starts]
     return b"".join([MAGIC, *chunks, _chunk(b"IEND", b"")])

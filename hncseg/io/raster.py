@@ -10,6 +10,7 @@ from hncseg.arrays import Array
 from hncseg.errors import InputError
 from hncseg.image.picture import Picture
 
+SCREEN_DPI = (72, 96)
 METRES = {"inch": 0.0254, "m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9}
 
 
@@ -21,6 +22,12 @@ class PixelSize:
     y: float
     z: float | None = None
     unit: str = ""
+
+    @property
+    def is_measured(self) -> bool:
+        """Tell a real size from none, and from what programs write when they know none."""
+        inches = self.x * METRES.get(self.unit, 0) / METRES["inch"]
+        return bool(self.unit) and all(abs(inches * dpi - 1) > 1e-3 for dpi in SCREEN_DPI)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +85,8 @@ class Raster:
         layouts = {tuple((k, a.shape, a.dtype) for k, a in each.items()) for each in arrays}
         if len(layouts) > 1 or len(planes[0].shape) > 2:
             return None
-        return replace(planes[0], **{k: np.stack([each[k] for each in arrays]) for k in arrays[0]})
+        stacked: dict[str, Any] = {k: np.stack([each[k] for each in arrays]) for k in arrays[0]}
+        return replace(planes[0], **stacked)
 
     def _arrays(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}

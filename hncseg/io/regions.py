@@ -148,7 +148,7 @@ def _measure(region: Any, raster: Raster) -> dict[str, object]:
     titles = [f"mean_{k + 1}" for k in range(len(means))] if len(means) > 1 else ["mean"]
     row |= {title: float(f"{mean:.7g}") for title, mean in zip(titles, means, strict=True)}
     size = raster.pixel_size
-    if size and size.unit and (inside.ndim == 2 or size.z):
+    if size and size.is_measured and (inside.ndim == 2 or size.z):
         measured = area * math.prod(getattr(size, axis) for axis in axes)
         row |= {"physical_area": float(f"{measured:.7g}"), "unit": f"{size.unit}^{inside.ndim}"}
     return row

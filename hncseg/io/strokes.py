@@ -70,7 +70,7 @@ def _sheet(drawn: Array, picture: Array) -> Array:
     def likeness(sheet: Array) -> float:
         return (_difference(drawn[sample], sheet[sample]) <= SAME).mean()
 
-    blanks = (np.broadcast_to(np.uint8(colour), drawn.shape) for colour in SHEETS)
+    blanks = (np.broadcast_to(np.array(colour, np.uint8), drawn.shape) for colour in SHEETS)
     sheet = max((*blanks, picture), key=likeness)
     if (picture[sample][..., :3] == picture[sample][..., :1]).all() and likeness(sheet) < 0.9:
         # A grey picture is often painted on after its contrast was changed: colour is then paint.

@@ -1,9 +1,7 @@
-"""Reading and writing TIFF, with ImageJ's and OME's axes and pixel sizes, through tifffile."""
+"""Reading TIFF, with ImageJ's and OME's axes and pixel sizes, through tifffile."""
 
-import io
 import math
 import struct
-from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -14,7 +12,6 @@ from hncseg.arrays import Array
 from hncseg.errors import InputError
 from hncseg.io.photos import open_with_pillow, swaps, to_raster, upright
 from hncseg.io.raster import METRES, PixelSize, Raster, check_size
-from hncseg.io.signature import SIGNATURE
 
 CHANNEL_AXES = "CES"  # tifffile's letters for channel, wavelength and sample
 DEPTH_AXES = "ZIQ"  # depth, and the two kinds of unnamed sequence
@@ -53,51 +50,6 @@ def read_software(file: BinaryIO) -> str:
         return tiff.pages.first.software
 
 
-def encode_tiff(
-    images: Sequence[Array],
-    size: PixelSize | None = None,
-    *,
-    profile: bytes | None = None,
-    alpha: bool = False,
-) -> bytes:
-    """Return a TIFF of pictures (height, width, channels) or volumes (depth, height, ...).
-
-    With `alpha`, the last channel is opacity.
-    """
-    if len({(image.shape, image.dtype) for image in images}) == 1:
-        axes = ("T" if len(images) > 1 else "") + "ZYXS"[-images[0].ndim :]
-        series = [(np.stack(images) if len(images) > 1 else images[0], axes)]
-    else:
-        series = [(image, "ZYXS"[-image.ndim :]) for image in images]
-    scale: dict[str, Any] = {}
-    tags: dict[str, Any] = {"software": SIGNATURE, "iccprofile": profile, "compression": "zlib"}
-    if size:
-        unit = next((code for code, name in UNITS.items() if name == size.unit), RESUNIT.NONE)
-        tags |= {"resolution": (1 / size.x, 1 / size.y), "resolutionunit": unit}
-        scale = {key: value for key, value in (("unit", size.unit), ("spacing", size.z)) if value}
-    # ImageJ's form is the one in which viewers find microns and the distance between slices.
-    imagej = bool(scale) and len(series) == 1 and not alpha and images[0].dtype.char in "BH"
-    buffer = io.BytesIO()
-    with tifffile.TiffWriter(buffer, imagej=imagej) as writer:
-        for samples, axes in series:
-            channels = samples.shape[-1] - alpha
-            extra = [EXTRASAMPLE.UNSPECIFIED] * (0 if channels == 3 else channels - 1)
-            extra += [EXTRASAMPLE.UNASSALPHA] * alpha
-            if samples.shape[-1] == 1:
-                samples, axes = samples[..., 0], axes[:-1]
-            writer.write(
-                samples,
-                photometric="rgb" if channels == 3 else "minisblack",
-                planarconfig="contig" if "S" in axes else None,
-                extrasamples=extra or None,
-                metadata={"axes": axes, **scale},
-                compressionargs={"level": 1},
-                maxworkers=1,
-                **tags,
-            )
-    return buffer.getvalue()
-
-
 def _parts(tiff: tifffile.TiffFile) -> list[Any]:
     """Return the file's series or, if it describes none, its pages; never its thumbnails."""
     described = tiff.series and tiff.series[0].kind != "generic"
@@ -125,7 +77,10 @@ def _check_whole(tiff: tifffile.TiffFile) -> None:
     link = handle.read(layout.offsetsize).ljust(layout.offsetsize, b"\xff")
     last = tiff.pages[-1]
     ends = map(sum, zip(last.dataoffsets, last.databytecounts, strict=False))
-    if struct.unpack(layout.offsetformat, link)[0] or max(ends, default=0) > handle.size:
+    dangling = struct.unpack(layout.offsetformat, link)[0] or max(ends, default=0) > handle.size
+    # ImageJ lists only the first page of a large stack, and says how many follow.
+    promised = (tiff.imagej_metadata or {}).get("images", 1)
+    if dangling or (promised > len(tiff.pages) and tiff.series[0].kind != "imagej"):
         raise InputError("the file is cut short")
 
 

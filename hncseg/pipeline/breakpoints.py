@@ -14,7 +14,7 @@ from hncseg.image.result import NOTHING_TO_SPLIT
 from hncseg.image.similarity import plain_graph
 from hncseg.io.png import sign_png
 from hncseg.io.spreadsheet import encode_csv
-from hncseg.io.tiff import encode_tiff
+from hncseg.io.tiff_writing import encode_tiff
 from hncseg.pipeline.job import Encoded, Job, Outcome
 from hncseg.pipeline.load import load_page, load_settings
 from hncseg.render.chain import chain_plot, varied_sets

@@ -192,9 +192,10 @@ class Report:
 
 def run_job(job: Job) -> Report:
     """Do a job. Whatever goes wrong is in the report, so that the batch goes on."""
+    work = pkgutil.resolve_name(job.work)
     start = time.perf_counter()
     try:
-        facts, files, notes = pkgutil.resolve_name(job.work)(job)
+        facts, files, notes = work(job)
         names = {kind: _checked_name(job.outputs, kind, file) for kind, file in files.items()}
         stdout = b""
         for kind, name in names.items():

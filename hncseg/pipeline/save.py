@@ -20,6 +20,8 @@ def encode(kind: str, pages: Sequence[Labelled], name: str, suffix: str | None =
     if kind == "overlay":
         tiles = [overlay(pages[k][0].picture, pages[k][1]) for k in spread(len(pages))]
         return Encoded(".png", encode_png(montage(tiles), profile=first.profile))
+    if kind == "cutout" and len(pages) == 1 and suffix != ".png" and _is_partition(*pages[0]):
+        return _encode_layers(*pages[0])
     if kind == "cutout":
         return _encode_images([_cutout(*page) for page in pages], first, suffix, is_cutout=True)
     if kind == "mask":
@@ -47,9 +49,25 @@ def _encode_images(
     flat = len(images) == 1 and image.ndim == 3
     if suffix != ".tif" and flat and image.dtype.char in "BH" and image.shape[-1] in (1, 2, 4):
         return Encoded(".png", encode_png(image, like.pixel_size, profile=profile))
-    from hncseg.io.tiff import encode_tiff
+    from hncseg.io.tiff_writing import encode_tiff
 
     return Encoded(".tif", encode_tiff(images, like.pixel_size, profile=profile, alpha=is_cutout))
+
+
+def _is_partition(raster: Raster, labels: Array) -> bool:
+    """Tell whether several regions fill a flat picture, so that one cut-out would be all of it."""
+    if labels.ndim > 2 or labels.max() < 2:
+        return False
+    valid = raster.picture.valid
+    return bool((labels if valid is None else labels[valid]).all())
+
+
+def _encode_layers(raster: Raster, labels: Array) -> Encoded:
+    from hncseg.io.tiff_writing import encode_tiff
+
+    layers = (_cutout(raster, labels == label) for label in np.unique(labels) if label)
+    content = encode_tiff(layers, raster.pixel_size, profile=raster.profile, alpha=True)
+    return Encoded(".tif", content)
 
 
 def _cutout(raster: Raster, labels: Array) -> Array:

@@ -42,7 +42,7 @@ def segment_file(job: Job) -> Outcome:
 
 
 def _facts(result: Segmentation) -> dict[str, Any]:
-    facts = {
+    facts: dict[str, Any] = {
         "nc": result.nc,
         "value": result.value,
         "optimal": bool(result.optimal),

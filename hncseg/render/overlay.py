@@ -87,7 +87,7 @@ def _draw(rgb: Array, labels: Array) -> Array:
     width = max(1, round(max(labels.shape) / PIXELS_PER_LINE_WIDTH))
     outline = _outline(labels, width)
     for rows in _bands(labels.shape):
-        (columns,) = labels[rows].any(axis=0).nonzero()
+        columns = np.flatnonzero(labels[rows].any(axis=0))
         if columns.size:
             part = rows, slice(columns[0], columns[-1] + 1)
             rgb[part] = _painted(rgb[part], labels[part], outline[part])

@@ -105,7 +105,7 @@ def test_each_kind_of_hint_picks_the_left_disc(hints):
 def test_hints_and_masks_are_in_displayed_coordinates():
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
-    save("turned.jpg", np.rot90(PAIR), exif=exif, quality=95)
+    save("turned.jpg", np.rot90(PAIR), exif=exif, quality=95, subsampling=0)
     mask = mask_of("turned.jpg", "--fg", "44,20", "--bg", "15,20")
     assert mask.shape == RIGHT.shape
     assert (mask != RIGHT).sum() < 20

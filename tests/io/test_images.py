@@ -119,6 +119,12 @@ def test_alpha_zero_is_left_out(form):
     assert np.array_equal(raster.picture.valid, disc())
 
 
+@pytest.mark.parametrize("form", ["PNG", "WEBP", "JPEG"])
+@pytest.mark.parametrize("exif", [b"Exif\0\0rubbish!!", b"Exif\0\0II*\0\x08"])
+def test_damaged_exif_does_not_hide_the_picture(form, exif):
+    assert read_image(encoded(PHOTO, form, exif=exif)).shape == (40, 60)
+
+
 def test_nan_is_left_out():
     values = np.where(disc(), GREY, np.nan).astype(np.float32)
     assert np.array_equal(read_image(tiff(values)).picture.valid, disc())
@@ -134,6 +140,11 @@ def test_white_is_zero_and_group_4():
 def test_appended_pages_are_a_volume(metadata):
     volume = read_image(tiff(GREY, GREY + 1, GREY + 2, metadata=metadata))
     assert np.array_equal(volume.pixels[..., 0], [GREY, GREY + 1, GREY + 2])
+
+
+def test_a_stack_that_lists_only_its_first_page():
+    content = tiff(np.stack([GREY] * 6), imagej=True, truncate=True, metadata={"axes": "ZYX"})
+    assert read_image(content).shape == (6, 40, 60)
 
 
 def test_unlike_pages_and_frames_are_all_read():
@@ -168,10 +179,16 @@ def test_the_name_does_not_matter(tmp_path, name):
     assert np.array_equal(read_image(tmp_path / name).pixels, PHOTO)
 
 
-@pytest.mark.parametrize("form", [*LOSSLESS, *LOSSY, "stack"])
+@pytest.mark.parametrize("form", [*LOSSLESS, *LOSSY, "stack", "imagej", "ome", "frames"])
 @pytest.mark.parametrize("share", [0.02, 0.5, 0.9])
 def test_a_cut_short_file_is_refused_in_one_line(form, share):
-    stack = {"stack": lambda: tiff(*[GREY] * 6, metadata=None)}
+    frames = [Image.fromarray(photo(seed=seed)) for seed in range(5)]
+    stack = {
+        "stack": lambda: tiff(*[GREY] * 6, metadata=None),
+        "imagej": lambda: tiff(np.stack([GREY] * 6), imagej=True, truncate=True),
+        "ome": lambda: tiff(np.stack([GREY] * 6), ome=True),
+        "frames": lambda: encoded(PHOTO, "GIF", save_all=True, append_images=frames),
+    }
     whole = (LOSSLESS | LOSSY | stack)[form]()
     with pytest.raises(InputError, match=r"\Acut\.img: .+\Z"):
         read_images(whole[: int(len(whole) * share)], name="cut.img")

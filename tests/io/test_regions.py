@@ -85,6 +85,15 @@ def test_measurements_of_a_rectangle():
     assert row["image"] == "'=1+1.png"
 
 
+def test_a_screens_resolution_is_no_physical_size():
+    def row(dpi):
+        size = PixelSize(1 / dpi, 1 / dpi, unit="inch")
+        return rows(Raster(np.ones((40, 60, 1)), pixel_size=size), disc())[0]
+
+    assert "physical_area" not in row(72)
+    assert float(row(600)["physical_area"]) == pytest.approx(disc().sum() / 600**2)
+
+
 def test_measurements_of_a_volume_and_of_nothing():
     labels = np.zeros((4, 5, 6), bool)
     raster = Raster(np.ones((4, 5, 6, 1)))

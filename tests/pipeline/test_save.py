@@ -4,7 +4,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageSequence
 
 from hncseg.io.images import read_image, read_images
 from hncseg.io.raster import PixelSize, Raster
@@ -58,6 +58,15 @@ def test_a_volume_is_a_stack_with_its_spacing(depth, size):
     assert suffix == ".tif"
     assert np.array_equal(tifffile.imread(io.BytesIO(content)), mask * 255)
     assert read_image(content).pixel_size == size
+
+
+def test_regions_are_cut_out_a_page_each():
+    labels = 1 + disc() + disc(radius=4)
+    suffix, content = saved("cutout", Raster(photo()), labels)
+    with Image.open(io.BytesIO(content)) as layers:
+        opaque = [np.asarray(page)[..., 3] > 0 for page in ImageSequence.Iterator(layers)]
+    assert suffix == ".tif"
+    assert np.array_equal(opaque, [labels == label for label in (1, 2, 3)])
 
 
 def test_labels_hold_any_number():
