@@ -31,6 +31,7 @@ DELIMITERS = ("\t", ";", ",", "|")  # a tie goes to the first
 ROW_GRAPHS = ("neighbors", "exact", "complete")
 MAX_REGIONS = 1000
 MAX_MEGAPIXELS = 250.0  # of a file, all pages together; above what cameras make
+CELL_DIAMETERS = (3, 100)  # pixels; a patch of larger cells would hold most of a movie
 
 
 @dataclass(frozen=True, eq=False)
