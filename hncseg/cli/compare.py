@@ -90,9 +90,13 @@ def _table(report: Report) -> str:
     lines = [f"{printable(report.name)}, compared at {size}"]
     lines.append(" " * 18 + "".join(f"{title:>11}" for title, _ in columns.values()))
     for method, row in rows.items():
+        if row["nc"] is None and "seconds" not in row:  # regions have no signs and no bound
+            continue
         cells = [
             "" if key not in row else "-" if row[key] is None else format(row[key], style)
             for key, (_, style) in columns.items()
         ]
         lines.append(f"  {method:<16}{''.join(f'{cell:>11}' for cell in cells)}".rstrip())
+    if facts["ratio_sign"] is not None and facts["ratio_sign"] < 1:
+        lines.append("  The signs are not held to the minimum share or the hints.")
     return "\n".join([*lines, printable(f"  -> {', '.join(report.outputs.values())}")])

@@ -8,7 +8,7 @@ from hncseg.arrays import Array
 from hncseg.io.png import encode_png
 from hncseg.io.raster import Raster
 from hncseg.pipeline.job import Encoded
-from hncseg.render.overlay import montage, overlay, spread
+from hncseg.render.overlay import overlay_pages
 
 # A picture or volume with a mask, or with a label a pixel.
 Labelled = tuple[Raster, Array]
@@ -18,8 +18,8 @@ def encode(kind: str, pages: Sequence[Labelled], name: str, suffix: str | None =
     """Encode one kind of output of the image file `name`. `suffix` asks for PNG or TIFF."""
     first = pages[0][0]
     if kind == "overlay":
-        tiles = [overlay(pages[k][0].picture, pages[k][1]) for k in spread(len(pages))]
-        return Encoded(".png", encode_png(montage(tiles), profile=first.profile))
+        drawn = overlay_pages([(raster.picture, labels) for raster, labels in pages])
+        return Encoded(".png", encode_png(drawn, profile=first.profile))
     if kind == "cutout" and len(pages) == 1 and suffix != ".png" and _is_partition(*pages[0]):
         return _encode_layers(*pages[0])
     if kind == "cutout":

@@ -41,7 +41,7 @@ def write_summary(table: Path, chart: Path, reports: Sequence[Report]) -> list[s
     drawn = {name: ratio for name, ratio in ratios.items() if 0 < ratio < math.inf}
     if not drawn:
         return [f"Summary: {table}"]
-    names = [name.encode(errors="backslashreplace").decode() for name in drawn]
+    names = [Path(name).name.encode(errors="backslashreplace").decode() for name in drawn]
     write_bytes(chart, sign_png(ratio_chart(names, list(drawn.values()))))
     return [
         f"The combinatorial NC is the lower in {sum(ratio > 1 for ratio in ratios.values())} of "

@@ -21,7 +21,8 @@ PIXELS_PER_LINE_WIDTH = 500  # so that an outline looks alike at any size that f
 BAND_PIXELS = 2**18  # drawn at a time, which keeps the temporaries in the processor's cache
 ABSENT = 128  # the grey of pixels that are transparent or not a number
 MONTAGE_SLICES = 36  # more would each be too small to judge
-MONTAGE_GAP = 2
+TILE_SIDES = (128, 1024)  # smaller slices are enlarged to be seen, larger ones shrunk to fit
+MONTAGE_GAP, CAPTION_HEIGHT = 2, 12
 
 
 def display(picture: Picture) -> Array:
@@ -35,21 +36,24 @@ def display(picture: Picture) -> Array:
 def overlay(picture: Picture, labels: Array) -> Array:
     """Return uint8 RGB with a mask, or each label but 0, tinted and outlined.
 
-    A volume gives a montage of its slices.
+    A volume gives a montage of its slices, numbered from 0.
     """
     if labels.ndim == 2:
         return _draw(display(picture), labels)
-    slices = spread(len(labels))
-    tiles = np.empty((len(slices), *labels.shape[1:], 3), np.uint8)
-    for z, tile in zip(slices, tiles, strict=True):
-        _show(picture, z, tile)
-        _draw(tile, labels[z])
-    return montage(list(tiles))
+    return montage([_tile(picture, labels[z], z, z) for z in _telling(labels)])
 
 
-def spread(count: int) -> list[int]:
-    """Choose the slices that a montage shows, evenly from first to last."""
-    return np.linspace(0, count - 1, min(count, MONTAGE_SLICES)).round().astype(int).tolist()
+def overlay_pages(pages: Sequence[tuple[Picture, Array]]) -> Array:
+    """Return one overlay for the pictures or volumes of a file, each with its labels."""
+    if len(pages) == 1:
+        return overlay(*pages[0])
+    tiles = []
+    for number in _telling([labels for _, labels in pages]):
+        picture, labels = pages[number]
+        # A volume is shown by the slice that holds most of its object.
+        part = slice(None) if labels.ndim == 2 else int((labels != 0).sum(axis=(1, 2)).argmax())
+        tiles.append(_tile(picture, labels[part], part, number))
+    return montage(tiles)
 
 
 def montage(tiles: Sequence[Array]) -> Array:
@@ -64,6 +68,30 @@ def montage(tiles: Sequence[Array]) -> Array:
         top, left = number // columns * height, number % columns * width
         sheet[top : top + tile.shape[0], left : left + tile.shape[1]] = tile
     return sheet
+
+
+def _telling(slices: Sequence[Array] | Array) -> list[int]:
+    """Choose the slices of a montage: all, or else evenly over those that hold the object."""
+    count = len(slices)
+    held = [z for z in range(count) if slices[z].any()] or [0, count - 1]
+    margin = max(0, MONTAGE_SLICES - (held[-1] - held[0] + 1))
+    first = max(0, min(held[0] - margin // 2, count - MONTAGE_SLICES))
+    last = min(count - 1, max(held[-1], first + MONTAGE_SLICES - 1))
+    return np.linspace(first, last, min(count, MONTAGE_SLICES)).round().astype(int).tolist()
+
+
+def _tile(picture: Picture, labels: Array, part: slice | int, number: int) -> Array:
+    """Draw a slice at a size fit for a montage, under its number."""
+    from PIL import ImageDraw, ImageFont
+
+    rgb = np.empty((*labels.shape, 3), np.uint8)
+    _show(picture, part, rgb)
+    side = max(labels.shape)
+    zoom, step = math.ceil(TILE_SIDES[0] / side), math.ceil(side / TILE_SIDES[1])
+    rgb, labels = (each[::step, ::step].repeat(zoom, 0).repeat(zoom, 1) for each in (rgb, labels))
+    caption = Image.new("RGB", (rgb.shape[1], CAPTION_HEIGHT), "white")
+    ImageDraw.Draw(caption).text((1, 1), str(number), "black", ImageFont.load_default_imagefont())
+    return np.vstack([np.asarray(caption), _draw(rgb, labels)])
 
 
 def _bands(shape: tuple[int, ...]) -> list[slice]:

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy import ndimage
 
 from hncseg.image.picture import Picture
@@ -35,7 +36,19 @@ def test_other_depths_are_stretched_past_a_hot_pixel():
     assert np.array_equal(display(Picture.from_array(pixels))[..., 1], disc() * 255)
 
 
-def test_a_volume_shows_each_slice():
-    mask = np.stack([disc()] * 6)
+@pytest.mark.parametrize(
+    ("depth", "first", "last", "shown"),
+    [
+        (6, 0, 6, 6),
+        (6, 2, 3, 1),
+        (300, 0, 3, 3),
+        (300, 150, 153, 3),
+        (300, 298, 300, 2),
+        (99, 9, 90, 36),
+    ],
+)
+def test_a_montage_shows_the_slices_that_hold_the_object(depth, first, last, shown):
+    mask = np.zeros((depth, 40, 60), bool)
+    mask[first:last] = disc()
     drawn = overlay(Picture(np.zeros((*mask.shape, 1), np.uint8)), mask)
-    assert ndimage.label((drawn == COLOURS[0]).all(axis=-1), np.ones((3, 3)))[1] == 6
+    assert ndimage.label((drawn == COLOURS[0]).all(axis=-1), np.ones((3, 3)))[1] == shown
