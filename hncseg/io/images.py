@@ -2,6 +2,8 @@
 
 import io
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,9 +27,18 @@ def read_images(
     `name`, by default the path.
     """
     name = name or (str(source) if isinstance(source, Path) else "the input")
+    with (
+        naming_faults(name),
+        source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file,
+    ):
+        return _decode(file if file.seekable() else io.BytesIO(file.read()), max_megapixels)
+
+
+@contextmanager
+def naming_faults(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong in reading a file into one line that starts with its name."""
     try:
-        with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
-            return _decode(file if file.seekable() else io.BytesIO(file.read()), max_megapixels)
+        yield
     except MemoryError:
         raise InputError(f"{name}: there is not enough memory to read it") from None
     except InputError as error:
@@ -92,7 +103,7 @@ def read_fields(path: Path) -> dict[str, str]:
                 return {"Software": read_software(file)}
             fields = open_with_pillow(file, ("PNG",), 1e9).info
             return {key: fields[key] for key in ("Software", "Comment") if key in fields}
-    except Exception:  # as in read_images
+    except Exception:  # as in naming_faults
         return {}
 
 

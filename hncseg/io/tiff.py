@@ -28,7 +28,7 @@ def read_tiff(file: BinaryIO, max_megapixels: float) -> list[Raster]:
         channels = [_length(part, CHANNEL_AXES) for part in parts]
         pixels = sum(math.prod(part.shape) // n for part, n in zip(parts, channels, strict=True))
         check_size(pixels, max(channels, default=0), max_megapixels)
-        _check_whole(tiff)
+        check_whole(tiff)
         rasters = []
         for part in parts:
             page = part.keyframe
@@ -70,7 +70,7 @@ def _check_developed(tiff: tifffile.TiffFile) -> None:
         raise InputError("this is a camera's raw file; export it as TIFF or JPEG first")
 
 
-def _check_whole(tiff: tifffile.TiffFile) -> None:
+def check_whole(tiff: tifffile.TiffFile) -> None:
     """Refuse a stack that is cut short, of which tifffile would return the first pages."""
     handle, layout = tiff.filehandle, tiff.tiff
     handle.seek(tiff.pages.next_page_offset or 0)
