@@ -12,7 +12,7 @@ from hncseg import __version__
 from hncseg.errors import HncsegError, OptionError
 
 # Each is a module of this package that defines `command` and imports heavy libraries inside it.
-COMMANDS = ("segment", "compare", "breakpoints", "evaluate", "classify", "cluster")
+COMMANDS = ("segment", "compare", "breakpoints", "evaluate", "edit", "cells", "classify", "cluster")
 INTERRUPTED = 130
 
 

@@ -26,6 +26,8 @@ SUFFIXES = {
     "geojson": (".geojson", ".json"),
     "coco": (".json",),
     "csv": (".csv",),
+    "neurofinder": (".json",),
+    "traces": (".csv",),
 }
 STDIO = "-"
 

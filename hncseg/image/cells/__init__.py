@@ -1,0 +1,1 @@
+"""Cells in a calcium-imaging movie, after HNCcorr (Spaen, Asín-Achá, Hochbaum and others)."""

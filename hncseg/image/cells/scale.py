@@ -1,0 +1,64 @@
+"""How large the cells are, from the few spots that stand out most."""
+
+import math
+
+import numpy as np
+from scipy import ndimage
+
+from hncseg.arrays import Floats, Mask
+from hncseg.image.cells.activity import around, chunks, energy, square_sums, without
+
+USUAL_DIAMETER = 10.0  # pixels; assumed where no spot can be measured
+SMALLEST_DIAMETER = 3.0  # anything narrower is a speck
+PROBES = 24  # spots that are measured; more give a steadier median and reach fainter spots
+PROBE_REACH = 32  # pixels from a spot, within which its cell must end
+LEAST_CONTRAST = 2.0  # of a spot, in units of the frame's median
+EDGE_LEVEL = 0.35  # of a spot's own brightness, where its cell is taken to end
+MOST_STRETCH = 1.4  # a spot's diameter over its width, beyond which it is a dendrite or a pair
+
+
+def usual_diameter(activity: Floats) -> float:
+    """Return the median diameter of the round spots, in which strong ones count for more."""
+    contrast = _contrast(activity)
+    diameters, weights = [], []
+    for _ in range(PROBES):
+        y, x = map(int, np.unravel_index(contrast.argmax(), contrast.shape))
+        strength, (rows, columns) = contrast[y, x], around(y, x, PROBE_REACH)
+        if strength < LEAST_CONTRAST:
+            break
+        contrast[around(y, x, 3)] = 0
+        spot = _spot(activity[:, rows, columns], y - rows.start, x - columns.start)
+        diameter = 2 * math.sqrt(spot.sum() / math.pi)
+        width = 2 * ndimage.distance_transform_edt(spot).max()
+        if SMALLEST_DIAMETER < diameter < MOST_STRETCH * width:
+            contrast[rows, columns][ndimage.binary_dilation(spot, iterations=4)] = 0
+            diameters.append(diameter)
+            weights.append(math.log(strength))
+    if not diameters:
+        return USUAL_DIAMETER
+    return float(np.quantile(diameters, 0.5, weights=weights, method="inverted_cdf"))
+
+
+def _contrast(activity: Floats) -> Floats:
+    """How much each pixel's 3×3 mean varies against its surroundings; 0 along the frame."""
+    ones = np.ones(activity.shape[1:], np.float32)
+    total, near_count, far_count = np.zeros_like(ones), square_sums(ones, 1), square_sums(ones, 4)
+    for part in chunks(0, len(activity), ones.size):
+        near = square_sums(activity[part], 1) / near_count
+        total += energy(near - square_sums(near, 4) / far_count)
+    total[square_sums(ones, 2) < 25] = 0
+    return total / (max(np.median(total), 1e-6 * total.max()) or 1)
+
+
+def _spot(patch: Floats, y: int, x: int) -> Mask:
+    """The pixels that brighten with (y, x); none if they have no end or it is on their fringe."""
+    sides = patch[:, 0], patch[:, -1], patch[:, :, 0], patch[:, :, -1]
+    glow = [np.median(half, axis=1) for side in sides for half in np.array_split(side, 2, axis=1)]
+    near = around(y, x, 1)
+    trace = without(patch[:, *near].mean(axis=(1, 2)), glow)
+    footprint = ndimage.gaussian_filter(np.einsum("t,tyx->yx", trace, patch), 0.7)
+    level = footprint[near].mean()
+    parts = ndimage.label(footprint >= EDGE_LEVEL * level)[0]
+    spot = ndimage.binary_fill_holes(parts == parts[y, x])
+    ends = not spot[[0, -1]].any() and not spot[:, [0, -1]].any()
+    return spot & bool(ends and parts[y, x] and footprint[spot].max() < 2 * level)
