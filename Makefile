@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-browser lint bench
 
 demo: .venv/installed-all
 	$(BIN)/hncseg segment sample_images/photos -o hncseg-out
@@ -10,6 +10,9 @@ demo: .venv/installed-all
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q
+
+test-browser: .venv/installed-dev
+	$(BIN)/pytest -q -m browser tests/web/browser
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,0 +1,22 @@
+// The buttons that undo, redo and clear.
+
+import { $ } from "../dom.js";
+import { BLANK } from "../model/work.js";
+
+export class Edits {
+  #work = null;
+
+  constructor() {
+    $("undo").onclick = () => this.#work.undo();
+    $("redo").onclick = () => this.#work.redo();
+    $("clear").onclick = () => this.#work.commit(BLANK);
+  }
+
+  show(work) {
+    this.#work = work;
+    const { base, box, strokes } = work?.sketch ?? BLANK;
+    $("undo").disabled = !work?.history.canUndo;
+    $("redo").disabled = !work?.history.canRedo;
+    $("clear").disabled = !(base || box || strokes.length);
+  }
+}

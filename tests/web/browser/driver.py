@@ -1,0 +1,76 @@
+"""Starting `hncseg edit` and Chromium, and using the page as a person would."""
+
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+COLD_START_MS = 180_000  # the first answer may have to wait for the compiler
+
+
+@contextmanager
+def chromium():
+    path = shutil.which("chromium")
+    assert path, "these tests need chromium on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+
+
+@contextmanager
+def editor_process(*arguments, cwd=None):
+    """Run the command, and give the address that it prints."""
+    command = [sys.executable, "-m", "hncseg", "edit", "--no-browser", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=cwd) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.send_signal(signal.SIGTERM)
+
+
+class Editor:
+    """The page. Points are in the picture's pixels."""
+
+    def __init__(self, page, address):
+        self.page = page
+        page.goto(address)
+        self.settle(COLD_START_MS)
+
+    def settle(self, timeout=30_000):
+        """Wait until the full-size outline has been painted."""
+        self.page.wait_for_selector("#stage[data-progress=exact]", timeout=timeout)
+        self.frame()
+
+    def frame(self):
+        self.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+    def on_screen(self, *points):
+        self.frame()
+        picture = self.page.locator("#picture")
+        box = picture.bounding_box()
+        scale = box["width"] / int(picture.get_attribute("width"))
+        return [(box["x"] + x * scale, box["y"] + y * scale) for x, y in points]
+
+    def drag(self, *points, button="left", steps=4):
+        first, *rest = self.on_screen(*points)
+        self.page.mouse.move(*first)
+        self.page.mouse.down(button=button)
+        for point in rest:
+            self.page.mouse.move(*point, steps=steps)
+        self.page.mouse.up(button=button)
+
+    def draw(self, tool, *points, **how):
+        self.page.get_by_role("radio", name=tool, exact=True).check()
+        self.drag(*points, **how)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True).last
+
+    def save(self):
+        """Save, and return the command shown."""
+        with self.page.expect_response("**/save"):
+            self.page.keyboard.press("Control+s")
+        self.page.get_by_role("region", name="Saved").wait_for()
+        return self.page.locator("#command").text_content()
