@@ -62,6 +62,7 @@ def run_batch(
     batch: Batch = Batch(),  # noqa: B008 (frozen)
     *,
     boxes: Path | None = None,
+    also_read: Sequence[Path] = (),
     describe: Callable[[Report], str] | None = None,
     summary: Summary | None = None,
 ) -> None:
@@ -82,7 +83,7 @@ def run_batch(
         template,
         boxes=boxes,
         skip_existing=batch.skip_existing,
-        also_read=listed,
+        also_read=[*listed, *also_read],
         also_written=summary.files if summary else (),
     )
     planned += listing.faults

@@ -24,7 +24,7 @@ def read_tiff(file: BinaryIO, max_megapixels: float) -> list[Raster]:
     """Return a raster for each time point or unlike page; like pages make one volume."""
     with tifffile.TiffFile(file) as tiff:
         _check_developed(tiff)
-        parts = _parts(tiff)
+        parts = tiff_parts(tiff)
         channels = [_length(part, CHANNEL_AXES) for part in parts]
         pixels = sum(math.prod(part.shape) // n for part, n in zip(parts, channels, strict=True))
         check_size(pixels, max(channels, default=0), max_megapixels)
@@ -36,7 +36,7 @@ def read_tiff(file: BinaryIO, max_megapixels: float) -> list[Raster]:
             if page.photometric in LEFT_TO_PILLOW and not decoded:
                 rasters += _convert_colours(file, part, max_megapixels)
             else:
-                size = _pixel_size(tiff, page)
+                size = pixel_size(tiff, page)
                 rasters += [_as_shown(samples, page, size) for samples in _arrange(part)]
         # Pages that were appended one by one are a stack, unless the file says what they are.
         unnamed = not tiff.is_ome and all(set(part.axes) <= set("IQYXS") for part in parts)
@@ -50,7 +50,7 @@ def read_software(file: BinaryIO) -> str:
         return tiff.pages.first.software
 
 
-def _parts(tiff: tifffile.TiffFile) -> list[Any]:
+def tiff_parts(tiff: tifffile.TiffFile) -> list[Any]:
     """Return the file's series or, if it describes none, its pages; never its thumbnails."""
     described = tiff.series and tiff.series[0].kind != "generic"
     parts: list[Any] = list(tiff.series) if described else [page.aspage() for page in tiff.pages]
@@ -135,7 +135,8 @@ def _convert_colours(file: BinaryIO, part: Any, max_megapixels: float) -> list[R
     return rasters
 
 
-def _pixel_size(tiff: tifffile.TiffFile, page: tifffile.TiffPage) -> PixelSize | None:
+def pixel_size(tiff: tifffile.TiffFile, page: tifffile.TiffPage) -> PixelSize | None:
+    """Return the size of a page's pixels as displayed, from OME, ImageJ or the plain tags."""
     notes = tiff.imagej_metadata or (tiff.shaped_metadata or [{}])[0]
     x, y = (1 / dots if dots > 0 else 0 for dots in page.resolution)
     z, unit = notes.get("spacing"), str(notes.get("unit", UNITS.get(page.resolutionunit, "")))
