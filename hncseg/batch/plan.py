@@ -90,27 +90,35 @@ def _passed_over(
 ) -> dict[Input, Report]:
     """Find the files among the inputs that are the hints or the earlier results of the others."""
     files = [image for image in images if image.name != STDIO]
-    identities = {image: _identity(image.path) for image in files}
-    hints: dict[Identity | None, str] = {}
-    results = dict.fromkeys(map(_identity, summaries), "the whole batch")
+    readers: dict[Identity | None, Input] = {}
+    writers = dict.fromkeys(map(_identity, summaries), "the whole batch")
     for image, stem in zip(files, output_stems(files), strict=True):
         job = _job(image, stem, template)
         if isinstance(paired := pair(job), Job):
-            hints |= {_identity(path): job.name for path in _hint_files(paired)}
+            hints = set(map(_identity, _hint_files(paired)))
+            readers |= dict.fromkeys(hints - {_identity(image.path)}, image)
         if job.outputs.file is None:
-            results |= {_identity(job.outputs.folder / n): job.name for n in _names(job.outputs)}
-    passed = {}
-    for image, identity in identities.items():
-        if identity and hints.get(identity, image.name) != image.name:
-            note = f"passed over: it is read for {hints[identity]}"
-        elif identity and results.get(identity, image.name) != image.name and is_ours(image.path):
-            note = f"passed over: it is a result of {results[identity]}"
+            writers |= {_identity(job.outputs.folder / n): job.name for n in _names(job.outputs)}
+    readers.pop(None, None)
+    writers.pop(None, None)
+
+    def verdict(image: Input) -> Report | None:
+        identity = _identity(image.path)
+        reader, writer = readers.get(identity), writers.get(identity, image.name)
+        if reader and readers.get(_identity(reader.path)) == image:
+            cause = f"is it or {reader.name} the hint? Name that one STEM_scribbles or STEM_truth"
+            return Report.failure(image.name, cause)
+        if reader:
+            why = f"it is read for {reader.name}"
+        elif writer != image.name and is_ours(image.path):
+            why = f"it is a result of {writer}"
         elif _found_in(template.outputs.folder, image) and is_ours(image.path):
-            note = "passed over: it is an earlier result in the output folder"
+            why = "it is an earlier result in the output folder"
         else:
-            continue
-        passed[image] = Report(image.name, "skipped", notes=[note])
-    return passed
+            return None
+        return Report(image.name, "skipped", notes=[f"passed over: {why}"])
+
+    return {image: report for image in files if (report := verdict(image))}
 
 
 def _found_in(folder: Path, image: Input) -> bool:

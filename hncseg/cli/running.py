@@ -130,7 +130,8 @@ def _all_names(names: Sequence[str], batch: Batch) -> list[str]:
 
 def _in_order(finished: Iterator[tuple[int, Report]], console: Console) -> Iterator[Report]:
     early, due = {}, 0
-    for place, early[place] in finished:  # noqa: B007
+    for place, report in finished:
+        early[place] = report
         console.advance()
         while due in early:
             yield early.pop(due)

@@ -334,6 +334,13 @@ def test_scribbles_beside_the_pictures_are_not_inputs():
     assert statuses == {"in/two.png": "ok", "in/two_scribbles.png": "skipped"}
 
 
+def test_two_images_that_could_be_each_others_scribbles_both_fail():
+    save("in/two.jpg", PAIR), save("in/two.png", strokes())
+    run = segment("in", "--scribbles", "in", "--json")
+    assert list(run.statuses.values()) == ["error", "error"]
+    assert "STEM_scribbles" in run.stderr
+
+
 def test_each_input_has_one_line_in_order():
     save("a.png"), save("blank.png", np.zeros((8, 8), np.uint8)), Path("empty.png").touch()
     names = ["a.png", "empty.png", "blank.png", "missing.png", shutil.copy("a.png", "-z 写真.jpg")]
