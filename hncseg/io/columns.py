@@ -1,6 +1,7 @@
 """What a table's columns mean: numbers, text, labels, or identifiers that say nothing of a row."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,7 +17,8 @@ from hncseg.io.tables import Column, Table, listed
 from hncseg.options import TableFormat
 
 # Among numbers, these are gaps. Among words they may be words, as NA is for Namibia.
-GAPS = frozenset(("", "?", "-", "–", "—", ".", "na", "n/a", "#n/a", "nan", "<na>", "null", "none"))
+NOT_AVAILABLE = frozenset((".", "na", "n/a", "#n/a", "nan", "<na>", "null"))
+GAPS = NOT_AVAILABLE | {"", "?", "-", "–", "—", "none"}
 # Words in up to this share of a column's cells or values are slips among numbers; more are text.
 SLIP_SHARE = 0.2
 # That share is judged on this many values.
@@ -25,6 +27,8 @@ JUDGED_VALUES = 2000
 CHANCE_ROWS = 10
 # Text with more values than this share of its cells names rows rather than kinds of row.
 UNIQUE_SHARE = 0.8
+# Words this short are codes whose capitals may matter, as in the genotypes Aa and aa.
+CODE_LETTERS = 2
 ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|index|key|no|nr)\.?|row|#|unnamed: 0|)|.*[a-z]I[Dd]")
 
 
@@ -77,7 +81,9 @@ class Cells:
         column = self.table.columns[position]
         words = np.full(len(column.values), "", object)
         for code in self._filled(column):
-            words[code] = ascii(column.values[code])  # pandas cannot hash undecodable bytes
+            word = column.values[code]
+            word = folded(word) if len(word) > CODE_LETTERS else word
+            words[code] = ascii(word)  # pandas cannot hash stray bytes
         return words[column.codes]
 
     def is_identifier(self, position: int) -> bool:
@@ -102,11 +108,10 @@ class Cells:
     def labels(self, position: int) -> Labels:
         """Return a column's classes in order. Whole numbers match however they are written."""
         column = self.table.columns[position]
-        numeric = bool(self._readings[position])
         unlabelled = {"", "?", *self.form.missing}
         filled = [code for code, value in enumerate(column.values) if value not in unlabelled]
-        if numeric and len(self._filled(column)) > 1:
-            filled = self._filled(column)
+        if self._readings[position]:
+            filled = [c for c in filled if column.values[c].casefold() not in NOT_AVAILABLE]
         keys = {code: class_key(column.values[code]) for code in filled}
         spellings: dict[str, str] = {}
         for code in sorted(filled, key=np.bincount(column.codes).__getitem__, reverse=True):
@@ -147,7 +152,7 @@ class Cells:
                 )
         mark = self.mark or "."
         code = next(c for c in filled if parse_numbers([column.values[c]], mark) is None)
-        return f"{self.table.locate(column, code)}, but the decimal mark is {mark!r}; see --decimal"
+        return f"{self.table.locate(column, code)}, but the decimal mark is {mark!r} (--decimal)"
 
 
 class Features:
@@ -182,6 +187,11 @@ class Features:
             for key, numeric in self._numeric.items()
         )
         return pd.DataFrame(dict(enumerate(columns)), copy=False)
+
+
+def folded(word: str) -> str:
+    """Drop the capitals and the full stop that people add to a word at will."""
+    return unicodedata.normalize("NFKC", word).casefold().rstrip(".")
 
 
 def class_key(label: str) -> str:

@@ -10,7 +10,7 @@ from hncseg.arrays import Floats
 
 MARKS = (".", ",")
 _UNITS = re.compile(r"^(-?)[$€£¥][^\S\n]?|[^\S\n]?[$€£¥%]$", re.MULTILINE)
-_BRACKETED = re.compile(r"^\((.*)\)$", re.MULTILINE)  # an accountant's minus
+_ACCOUNTANTS_MINUS = re.compile(r"^\((.*)\)$|^(.*\d)-$", re.MULTILINE)
 _GROUPED = {
     mark: re.compile(
         rf"^[-+]?[1-9]\d{{0,2}}(?:(?:[{other}'’]|[^\S\n])\d{{3}})+(?!\d)", re.MULTILINE
@@ -24,7 +24,7 @@ def parse_numbers(cells: Sequence[str], mark: str) -> Floats | None:
     if mark == "." and (plain := _finite(cells)) is not None:
         return plain
     text = "\n".join(cells).replace("−", "-")
-    text = _UNITS.sub(r"\1", _BRACKETED.sub(r"-\1", text))
+    text = _UNITS.sub(r"\1", _ACCOUNTANTS_MINUS.sub(r"-\1\2", text))
     text = _GROUPED[mark].sub(lambda digits: re.sub(r"[^-\d]", "", digits[0]), text)
     if any(other in text for other in MARKS if other != mark):
         return None

@@ -75,7 +75,7 @@ class Table:
         if position is None:
             names = listed([column.name for column in self.columns])
             raise InputError(
-                f"{self.name}: there is no column {name!r}, only {names}; if those are not the names, "
+                f"{self.name}: there is no column {name!r}, only {names}; if those are no names, "
                 "see --skip-rows, --delimiter, --encoding and --no-header"
             )
         return position
@@ -180,13 +180,13 @@ def _likeliest_delimiter(lines: list[str]) -> str:
 
 
 def _records(lines: list[str], first: int, delimiter: str) -> Iterator[Record]:
-    """Yield the records that are not blank."""
+    """Yield the records that hold more than blanks and dashes."""
     text = islice(lines, first, None)
     reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
     start = first
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
+            if any(cell.strip().strip("-") for cell in cells):
                 yield Record(start, first + reader.line_num, cells)
             start = first + reader.line_num
     except csv.Error as error:

@@ -24,8 +24,9 @@ TREES = 150
 LEAF_CELLS = 600_000
 # Columns are scaled by their importance to one of these powers: the higher ignores more of them.
 POWERS = (0.5, 1.0)
-# From a nearly equal vote of all the neighbours to nearly the closest one alone.
-SHARPNESSES = (1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
+# From a nearly equal vote of all the neighbours to nearly the closest one alone; the first
+# wins a tie, and is sharp enough for a class's only row to win the rows beside it.
+SHARPNESSES = (4.0, 8.0, 2.0, 16.0, 1.0, 32.0)
 # The squared disagreement that it takes to move the forest's share away from one half.
 SHARE_INERTIA = 8.0
 # Edges from each unlabelled row to others. They are light, so more would only slow the cut.
@@ -109,7 +110,9 @@ def fit_adaptive(
         (scales, sharpness, labelled.tally(rows, _weights(squared, squared, sharpness)))
         for (scales, (rows, squared)), sharpness in product(searches, SHARPNESSES)
     )
-    scales, sharpness, pull = min(trials, key=lambda trial: np.sum((trial[2] - truth) ** 2))
+    scales, sharpness, pull = min(
+        trials, key=lambda trial: round(np.sum((trial[2] - truth) ** 2), 6)
+    )
     share = _best_share(pull, vote.shares(points, np.arange(len(codes))), truth) if vote else 0.0
     return AdaptiveLinker(n_neighbors, exact, scales, sharpness, vote, share)
 

@@ -29,6 +29,10 @@ MAX_CLASSES = 200
 GAUSSIAN_VALIDATION_ROWS = 4000
 # Rows of one level are ordered by their own labelled neighbours, by this share of the level.
 TIE_BREAK = 1e-9
+# For `expected_failed_checks` in scikit-learn's `check_estimator`.
+TRANSDUCTIVE_FAILURES = {
+    "check_methods_subset_invariance": "a row's level depends on the rows predicted with it",
+}
 
 
 class SNC(ClassifierMixin, BaseEstimator):

@@ -40,7 +40,7 @@ class GaussianLinker:
         for u, v, weights in gaussian_edges(self.pairing, every_row, n, self.epsilon):
             seed = v >= n
             slots = u[seed].astype(np.intp) * n_classes + labelled.codes[v[seed] - n]
-            np.add.at(pull.reshape(-1), slots, weights[seed])
+            pull += np.bincount(slots, weights[seed], pull.size).reshape(pull.shape)
             edges.append((u[~seed], v[~seed], weights[~seed]))
         floor = NEGLIGIBLE * pull.sum(axis=1)
         for position, (u, v, weights) in enumerate(edges):

@@ -4,6 +4,7 @@ Rows are projected on a few approximate principal axes, each axis is cut into eq
 two rows are a pair if their blocks are the same or touch. Similarities use all the attributes.
 """
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from scipy.spatial import KDTree
 
 from hncseg.arrays import INDEX, Floats, Integers
 from hncseg.errors import InputError
+from hncseg.graph import MAX_SIZE
 from hncseg.jit import kernel
 from hncseg.learn.progress import tracked
 from hncseg.options import check_range
@@ -20,7 +22,9 @@ from hncseg.options import check_range
 # A block touches 3 ** components - 1 others, so more axes soon cost more than they save.
 MAX_COMPONENTS = 5
 # A pair that is weighed but not stored costs only time, so this many times more are allowed.
-PAIRS_PER_EDGE = 40
+PAIRS_PER_EDGE = 20
+# The most that an edge takes, in the graph and the solver together.
+BYTES_PER_EDGE = 80
 # Pairs handled at once: more hides Python's overhead and takes more memory.
 CHUNK_PAIRS = 2_000_000
 
@@ -37,14 +41,15 @@ class SparseGrid:
         r, the number of rows that the axes are estimated from.
     components : int
         p, the number of axes.
-    max_edges : int
-        A grid that needs more edges is refused before any is made. Each takes up to 80 bytes.
+    max_edges : int, optional
+        A grid that needs more edges is refused before any is made. By default, as many as fit in
+        half of the machine's memory.
     """
 
     resolution: int
     sample_rows: int = 100
     components: int = 3
-    max_edges: int = 50_000_000
+    max_edges: int | None = None
 
     def __post_init__(self) -> None:
         check_range("resolution", self.resolution, 1, 1_000_000)
@@ -83,7 +88,8 @@ class Blocks:
 
     def check_size(self, stored: slice) -> None:
         """Refuse a grid with too many pairs in all, or among the rows whose pairs are `stored`."""
-        limit = self.grid.max_edges
+        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        limit = min(self.grid.max_edges or memory // 2 // BYTES_PER_EDGE, MAX_SIZE)
         for pairs, most in ((self.count(), limit * PAIRS_PER_EDGE), (self.count(stored), limit)):
             if pairs > most:
                 # Tables seldom fill three dimensions; pairs thin out about as the square of k.

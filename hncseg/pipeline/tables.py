@@ -10,7 +10,7 @@ import pandas as pd
 
 from hncseg.arrays import Floats, Integers
 from hncseg.errors import InputError
-from hncseg.io.columns import GAPS, Cells, Features, Labels, class_key
+from hncseg.io.columns import GAPS, Cells, Features, Labels, class_key, folded
 from hncseg.io.tables import compressed_as_named, listed, read_table, tidy
 from hncseg.learn.classifiers import KSNC, SNC
 from hncseg.learn.clustering import HNCClustering
@@ -148,11 +148,11 @@ def _left_out(features: Features) -> list[str]:
 
 def _doubts(classes: list[str]) -> list[str]:
     """Point out labels that are taken as classes but may not be meant so."""
-    folded = Counter(name.casefold() for name in classes)
+    spellings = Counter(map(folded, classes))
     notes = []
     if gaps := [name for name in classes if name.casefold() in GAPS and len(name) > 1]:
         notes.append(f"taken as a class: {listed(gaps)} (--missing marks unlabelled rows)")
-    if alike := [name for name in classes if folded[name.casefold()] > 1]:
+    if alike := [name for name in classes if spellings[folded(name)] > 1]:
         notes.append(f"taken as different classes: {listed(alike)}")
     return notes
 

@@ -1,0 +1,163 @@
+import pickle
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_breast_cancer, load_digits, make_blobs, make_classification
+from sklearn.metrics import f1_score, precision_score, recall_score, roc_auc_score
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from hncseg import KSNC, SNC, InputError, SparseGrid
+from hncseg.learn import adaptive
+from hncseg.learn.classifiers import TRANSDUCTIVE_FAILURES
+
+
+@pytest.fixture(autouse=True)
+def small_forest(monkeypatch):
+    monkeypatch.setattr(adaptive, "TREES", 25)
+
+
+def blobs(n=120, centers=2):
+    X, y = make_blobs(n, centers=8 * np.eye(centers), random_state=0)
+    return X[: n // 2], y[: n // 2], X[n // 2 :], y[n // 2 :]
+
+
+def best_labels_by_enumeration(known, y, new, epsilon, lam, k):
+    """Minimise C(S, S̄) − λ q(S) on the complete graph of all rows."""
+    unit = (np.vstack([new, known]) - known.min(axis=0)) / np.ptp(known, axis=0)
+    squared = cdist(unit, unit, "sqeuclidean")
+    weights = np.exp(-squared / (2 * epsilon**2)) - np.eye(len(unit))
+    q = y[squared[:, len(new) :].argsort()[:, :k]].mean(axis=1) if k else weights.sum(axis=1)
+    sets = np.array([[*free, *y] for free in product((0, 1), repeat=len(new))])
+    values = np.einsum("si,ij,sj->s", sets, weights, 1 - sets) - lam * sets @ q
+    return sets[values.argmin(), : len(new)]
+
+
+@pytest.mark.parametrize("k", [None, 3])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_literal_form_minimises_the_published_objective(seed, k):
+    random = np.random.default_rng(seed)
+    known, new, y = random.normal(size=(8, 3)), random.normal(size=(9, 3)), np.arange(8) % 2
+    for lam, epsilon in product((-0.3, 0.0, 0.05, 0.4), (0.15, 0.4)):
+        options = {"graph": "complete", "epsilon": epsilon, "lam": lam}
+        model = KSNC(k=k, **options) if k else SNC(**options)
+        expected = best_labels_by_enumeration(known, y, new, epsilon, lam, k)
+        assert model.fit(known, y).predict(new).tolist() == expected.tolist()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("model", [SNC(cv=2, lam=0), KSNC(cv=2, forest=False)])
+def test_scikit_learn_conventions(model):
+    results = check_estimator(model, expected_failed_checks=TRANSDUCTIVE_FAILURES, on_fail=None)
+    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+
+
+@pytest.mark.parametrize("make", [SNC, KSNC])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"forest": False}, {"graph": "complete"}, {"graph": SparseGrid(5)}, {"epsilon": 0.1}],
+)
+def test_every_graph_separates_three_blobs(make, options):
+    X, y, new, truth = blobs(centers=3)
+    model = make(cv=2, **options).fit(X, y)
+    assert model.score(new, truth) == 1
+    assert model.decision_function(new).shape == (len(new), 3)
+    assert model.predict(new[:1]) == truth[0]
+
+
+@pytest.mark.parametrize(
+    "names", [[-1, 1], [1, 2], [False, True], ["no", "yes"], np.array([3, 7], object)]
+)
+def test_labels_come_back_as_given(names):
+    X, y, new, truth = blobs()
+    names = np.asarray(names)
+    assert SNC("f1", cv=2).fit(X, names[y]).predict(new).tolist() == names[truth].tolist()
+
+
+def test_a_data_frame_may_hold_text_dates_and_gaps():
+    y = np.arange(90) % 3
+    frame = pd.DataFrame(
+        {
+            "site": pd.Categorical(np.where(y == 0, "north", "south")),
+            "mass": pd.array([None if label == 1 else 5 for label in y], "Int64"),
+            "day": pd.date_range("2024-01-01", periods=90)[np.arange(90) % 7],
+            "note": [None, "x"] * 45,
+            "constant": 1.0,
+        }
+    )
+    model = SNC(cv=2).fit(frame[:60], y[:60])
+    assert model.score(frame[60:].assign(note="unseen"), y[60:]) == 1
+
+
+def test_pipelines_grid_search_and_pickling():
+    X, y, new, truth = blobs()
+    pipeline = make_pipeline(StandardScaler(), SNC(forest=False))
+    search = GridSearchCV(pipeline, {"snc__lam": [-50, 0, 50]}, cv=2).fit(X, y)
+    assert search.best_params_ == {"snc__lam": 0}
+    assert pickle.loads(pickle.dumps(search)).score(new, truth) == 1
+
+
+def test_lambda_follows_the_scoring_and_scores_rank_rows():
+    X, y = make_classification(1600, 6, weights=[0.85], class_sep=0.7, random_state=1)
+    strict, eager = (SNC(s, cv=3).fit(X[:800], y[:800]) for s in ("accuracy", "balanced_accuracy"))
+    few, many, truth = strict.predict(X[800:]), eager.predict(X[800:]), y[800:]
+    assert eager.lambda_ > strict.lambda_
+    assert recall_score(truth, many) > recall_score(truth, few)
+    assert precision_score(truth, few) > precision_score(truth, many)
+    scores = strict.decision_function(X[800:])
+    assert ((scores > 0) == few).all()
+    assert roc_auc_score(truth, scores) > 0.85
+
+
+@pytest.mark.parametrize("make", [SNC, KSNC])
+@pytest.mark.parametrize("seed", range(3))
+def test_one_percent_of_labels_does_not_collapse(make, seed):
+    X, y = load_breast_cancer(return_X_y=True)
+    random = np.random.default_rng(seed)
+    given = [row for k in (0, 1) for row in random.choice(np.flatnonzero(y == k), 2 + 2 * k)]
+    predicted = make().fit(X[given], y[given]).predict(X)
+    assert f1_score(y, predicted, average="macro") > 0.6  # one class alone scores 0.39
+
+
+def test_two_labels_a_digit_find_every_digit():
+    X, y = load_digits(return_X_y=True)
+    predicted = SNC().fit(X[:20], y[:20]).predict(X)
+    assert np.bincount(predicted).min() > 30
+    assert np.mean(predicted == y) > 0.6
+
+
+def test_a_batch_of_one_class_stays_one_class():
+    X, y, *_ = blobs(16)
+    new = np.random.default_rng(0).normal([8, 0], size=(300, 2))
+    assert not SNC().fit(X, y).predict(new).any()
+
+
+@pytest.mark.parametrize("graph", ["neighbors", "complete"])
+def test_degenerate_tables_give_finite_scores(graph):
+    X, y, new, truth = blobs()
+    lone = SNC(graph=graph, cv=2).fit(np.vstack([X, X, [[-40, -40]]]), [*y, *y, 2])
+    assert lone.predict([*new, [-40, -40]]).tolist() == [*truth, 2]
+    assert np.isfinite(lone.decision_function([[1e300, np.nan]])).all()
+    assert SNC(graph=graph).fit([[0], [9]], [0, 1]).predict([[1], [8]]).tolist() == [0, 1]
+    flat = SNC(graph=graph).fit(np.ones((6, 2)), [0, 1] * 3)
+    assert np.isfinite(flat.decision_function(np.ones((3, 2)))).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "y", "cause"),
+    [
+        ({}, [1, 1, 1], "only one class"),
+        ({}, ["a", None, "b"], "unlabelled rows"),
+        ({"graph": "dense"}, [0, 1, 1], "graph must be one of"),
+        ({"epsilon": 0}, [0, 1, 1], "epsilon"),
+        ({"lam": np.nan}, [0, 1, 1], "lambda"),
+    ],
+)
+def test_bad_input_names_its_cause(options, y, cause):
+    with pytest.raises(InputError, match=cause):
+        SNC(**options).fit(np.eye(3), y)

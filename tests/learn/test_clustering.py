@@ -1,0 +1,58 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine, make_blobs, make_circles, make_moons
+from sklearn.metrics import adjusted_rand_score
+from sklearn.utils.estimator_checks import check_estimator
+
+from hncseg import HNCClustering, SparseGrid, row_graph
+
+
+@pytest.mark.parametrize(
+    ("X", "y"),
+    [
+        make_moons(400, noise=0.06, random_state=0),
+        make_circles(400, noise=0.04, factor=0.4, random_state=0),
+        make_blobs([900, 20], centers=[[0, 0], [9, 9]], random_state=0),
+        make_blobs(300, centers=9 * np.eye(6), random_state=0),
+        make_blobs(12, centers=9 * np.eye(3), random_state=0),
+    ],
+)
+def test_shapes_and_small_groups_are_found(X, y):
+    labels = HNCClustering(y.max() + 1).fit_predict(X)
+    assert adjusted_rand_score(y, labels) == 1
+    assert (np.diff(np.bincount(labels)) <= 0).all()
+
+
+@pytest.mark.parametrize("graph", ["exact", "complete", SparseGrid(6)])
+def test_every_graph_finds_the_wines(graph):
+    X, y = load_wine(return_X_y=True)
+    assert adjusted_rand_score(y, HNCClustering(3, graph=graph).fit_predict(X)) > 0.7
+
+
+def test_the_reported_value_is_the_normalized_cut():
+    X, _ = load_wine(return_X_y=True)
+    model, weights = HNCClustering().fit(X), row_graph(X).to_scipy().toarray()
+    inside = model.labels_ == 0
+    cut = weights[inside][:, ~inside].sum()
+    expected = cut / weights[inside].sum() + cut / weights[~inside].sum()
+    assert model.cut_values_ == pytest.approx([expected])
+
+
+def test_duplicates_change_nothing():
+    X, _ = load_wine(return_X_y=True)
+    rows = np.r_[np.arange(len(X)), [5] * 40]
+    once, again = (HNCClustering(3).fit_predict(table) for table in (X, X[rows]))
+    assert adjusted_rand_score(once[rows], again) == 1
+
+
+def test_too_few_distinct_rows_give_fewer_clusters():
+    frame = pd.DataFrame({"colour": ["red", "red", None, "red"], "size": [1, 1, np.nan, 1]})
+    assert HNCClustering(3).fit_predict(frame).tolist() == [0, 0, 1, 0]
+    assert HNCClustering(3).fit(np.ones((5, 2))).n_clusters_ == 1
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learn_conventions():
+    results = check_estimator(HNCClustering(), on_fail=None)
+    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
