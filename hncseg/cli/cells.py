@@ -63,7 +63,8 @@ def command(
             outputs = replace(outputs, stem=outputs.stem or Path(movies[0]).resolve().name)
         movies = (parts[0][0],)
     job = Job("hncseg.pipeline.cells:cells_file", outputs, reading=reading, extras=extras)
-    run_batch(movies, job, output, batch, describe=_line)
+    also_read = [path for _, path in extras["parts"] or ()]
+    run_batch(movies, job, output, batch, describe=_line, also_read=also_read)
 
 
 def _parts(names: Sequence[str]) -> list[tuple[str, Path]]:

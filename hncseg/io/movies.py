@@ -21,9 +21,9 @@ from hncseg.io.raster import PixelSize, check_size
 from hncseg.io.tiff import (
     CHANNEL_AXES,
     check_whole,
+    pixel_size,
+    tiff_parts,
 )
-from hncseg.io.tiff import _parts as tiff_parts
-from hncseg.io.tiff import _pixel_size as pixel_size
 from hncseg.options import MAX_MEGAPIXELS
 
 FRAMES_COUNTED = 100  # toward the limit on a file's pixels: the fewest that a search holds

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 import numpy as np
+from scipy import ndimage
 
 from hncseg.arrays import Array, Floats
 
@@ -15,7 +16,7 @@ MOST_VALUES = 2**28  # in all bins together, 1 GiB; a large frame is averaged mo
 CHUNK_VALUES = 2**21  # handled at a time, so that temporaries stay small
 DRIFT_DEGREE = 3  # a polynomial that follows bleaching and is too stiff to follow a transient
 GLOW_DIAMETERS = 2.0  # the side of a block whose median is background; a cell fills a fifth of it
-SAMPLES_PER_SIDE = 10  # of such a block, for its median
+SAMPLES_PER_SIDE = 14  # of such a block, for its median: its noise against time
 
 
 class Movie(Protocol):
@@ -56,6 +57,7 @@ def read_activity(movie: Movie) -> Floats:
     for part in chunks(0, pixels.shape[1], len(pixels)):
         pixels[:, part] = without(_centred(pixels[:, part]), drifts)
     _remove_flicker(pixels)
+    _damp_hot_pixels(activity)
     return activity
 
 
@@ -124,6 +126,14 @@ def _remove_flicker(pixels: Floats) -> None:
     if total > 0:
         for part in chunks(0, pixels.shape[1], len(pixels)):
             pixels[:, part] -= np.outer(field, field @ pixels[:, part] / total)
+
+
+def _damp_hot_pixels(activity: Floats) -> None:
+    """Let no pixel vary more than its eight neighbours together, as a cosmic ray makes it."""
+    own, ring = energy(activity), np.arange(9).reshape(3, 3) != 4
+    limit = ndimage.convolve(own, ring, mode="mirror")
+    hot = own > limit
+    activity[:, hot] *= np.sqrt(limit[hot] / own[hot] / ring.sum())
 
 
 def _blocks(size: int, side: float) -> tuple[Array, Floats]:

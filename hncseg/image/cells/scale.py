@@ -33,7 +33,7 @@ def usual_diameter(activity: Floats) -> float:
         if SMALLEST_DIAMETER < diameter < MOST_STRETCH * width:
             contrast[rows, columns][ndimage.binary_dilation(spot, iterations=4)] = 0
             diameters.append(diameter)
-            weights.append(math.log(strength))
+            weights.append(math.sqrt(strength))
     if not diameters:
         return USUAL_DIAMETER
     return float(np.quantile(diameters, 0.5, weights=weights, method="inverted_cdf"))
@@ -42,12 +42,16 @@ def usual_diameter(activity: Floats) -> float:
 def _contrast(activity: Floats) -> Floats:
     """How much each pixel's 3×3 mean varies against its surroundings; 0 along the frame."""
     ones = np.ones(activity.shape[1:], np.float32)
-    total, near_count, far_count = np.zeros_like(ones), square_sums(ones, 1), square_sums(ones, 4)
+    near_count, far_count = square_sums(ones, 1), square_sums(ones, 4)
+    shared, own = np.zeros((2, *ones.shape), np.float32)
     for part in chunks(0, len(activity), ones.size):
         near = square_sums(activity[part], 1) / near_count
-        total += energy(near - square_sums(near, 4) / far_count)
-    total[square_sums(ones, 2) < 25] = 0
-    return total / (max(np.median(total), 1e-6 * total.max()) or 1)
+        excess = near - square_sums(near, 4) / far_count
+        # Beside a bright cell the excess is large too, but it is not the pixel's own doing.
+        shared += np.einsum("tyx,tyx->yx", excess, near)
+        own += energy(excess)
+    usual = max(np.median(own), 1e-6 * own.max()) or 1
+    return np.minimum(own, shared) / usual * (square_sums(ones, 2) == 25)
 
 
 def _spot(patch: Floats, y: int, x: int) -> Mask:

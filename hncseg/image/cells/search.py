@@ -17,7 +17,7 @@ from hncseg.image.cells.seeds import Seeds, coherence
 PATCH_REACH = 1.5  # diameters from a seed to the rim of its patch
 REVISIONS = 2  # passes over all sources; the second settles pairs that were first found as one
 LEAST_NOVELTY = 0.2  # of a trace's energy; lower parts cells that fire together, or splits one
-LEAST_COHERENCE = 2.5  # in units of the noise's: faint cells against false ones
+LEAST_COHERENCE = 1.8  # in units of what noise reaches: faint cells against false ones
 OWN_SHARE = 0.15  # of its pixels, at least, give a source's trace: purity against noise
 AREAS = (0.2, 4.0)  # of a cell, in units of the usual one's
 LEAST_ROUNDNESS = 0.42  # width over length; dendrites have less
@@ -114,7 +114,9 @@ class Search:
         mask = start = np.isin(numbers, seed)
         for _ in range(passes):
             mask = outline(graph, _footprint(patch, mask), start, self._diameter)
-        if coherence(patch[:, mask.ravel()]) < LEAST_COHERENCE * self._seeds.noise:
+        # The more pixels there are to pick and the fewer frames, the better noise can be fitted.
+        chance = self._seeds.noise * (1 + math.sqrt(mask.sum() / len(patch)))
+        if coherence(patch[:, mask.ravel()]) < LEAST_COHERENCE * chance:
             return None
         pixels = numbers[mask]
         is_cell = self._has_cell_shape(pixels) and self._fades(_footprint(patch, mask), mask)
