@@ -52,7 +52,8 @@ def command(
     hncseg classify cells.csv --label type --validate --scoring f1
     hncseg classify known.csv --label type --predict new.csv -o typed.csv
     """
-    extras = {name: options.pop(name) for name in OWN_OPTIONS} | {"form": form}
+    extras = {name: options.pop(name) for name in OWN_OPTIONS}
+    extras["form"] = form
     outputs = tables.destination(output, "classes", plot, table, extras["predict"])
     work = "hncseg.pipeline.tables:classify"
     tables.run(Job(work, outputs, options=options, extras=extras, name=table), output, describe)

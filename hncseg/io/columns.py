@@ -152,7 +152,7 @@ class Cells:
                 )
         mark = self.mark or "."
         code = next(c for c in filled if parse_numbers([column.values[c]], mark) is None)
-        return f"{self.table.locate(column, code)}, but the decimal mark is {mark!r} (--decimal)"
+        return f"{self.table.locate(column, code)}, but --decimal is taken as {mark!r}"
 
 
 class Features:

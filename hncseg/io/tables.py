@@ -229,15 +229,12 @@ def _naming(records: list[Record], label: str) -> int | None:
 
 
 def _first_full(records: list[Record]) -> int:
-    """Return the first record that is as wide as a row and more than half filled."""
+    """Return the first record that is about as wide as a row and more than half as full."""
     width = Counter(len(record.cells) for record in records).most_common(1)[0][0]
-    filled = [sum(bool(cell.strip()) for cell in record.cells) for record in records]
-    full = (
-        at
-        for at, record in enumerate(records)
-        if 2 * filled[at] > np.median(filled) and max(len(record.cells), filled[at]) >= width - 1
-    )
-    return next(full, 0)
+    # The first cell always counts, since a column of row names often has no name itself.
+    filled = np.array([1 + sum(bool(c.strip()) for c in record.cells[1:]) for record in records])
+    wide = np.array([len(record.cells) >= width - 1 for record in records])
+    return int(np.argmax(wide & (2 * filled > np.median(filled))))
 
 
 def _looks_like_data(cells: list[str], row: list[str]) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hncseg.arrays import Floats, Integers
+from hncseg.arrays import Array, Floats, Integers
 from hncseg.cuts.solve import parametric_cut
 from hncseg.graph import Graph
 
@@ -28,7 +28,7 @@ class Labelled(NamedTuple):
     def tally(self, rows: Integers, weights: Floats) -> Floats:
         """Add up the `weights` of each list of `rows` by class."""
         slots = np.arange(len(rows))[:, None] * self.n_classes + self.codes[rows]
-        totals = np.bincount(slots.ravel(), weights.ravel(), len(rows) * self.n_classes)
+        totals: Array = np.bincount(slots.ravel(), weights.ravel(), len(rows) * self.n_classes)
         return totals.reshape(len(rows), self.n_classes)
 
 

@@ -120,8 +120,8 @@ class Blocks:
 
 def squared_distances(points: Floats, u: Integers, v: Integers) -> Floats:
     """Return the squared distance between rows ``u[k]`` and ``v[k]``, for each k."""
-    rows = np.require(points, np.float64, "CW")
-    return _squared_distances(rows, np.require(u, INDEX, "CW"), np.require(v, INDEX, "CW"))
+    ends = (np.require(end, INDEX, ["C", "W"]) for end in (u, v))
+    return _squared_distances(np.require(points, np.float64, ["C", "W"]), *ends)
 
 
 @kernel

@@ -61,7 +61,8 @@ def best_lambda(
     if not finite.any():
         return 0.0
     reach = REACH * np.median(abs(finite[finite != 0]))
-    candidates = np.linspace(*np.clip([finite.min(), finite.max()], -reach, reach), CANDIDATES)
+    low, high = np.clip([finite.min(), finite.max()], -reach, reach)
+    candidates = np.linspace(low, high, CANDIDATES)
     expected = np.bincount(truth)
     scores, keeps_classes = np.empty(CANDIDATES), np.ones(CANDIDATES, bool)
     for position, lam in enumerate(candidates):
