@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hncseg.errors import OptionError
+from hncseg.image.axes import as_picture
 from hncseg.image.hints import Hints
 from hncseg.image.picture import Picture
 from hncseg.image.result import Segmentation
@@ -14,26 +15,32 @@ from hncseg.options import Settings
 
 
 def segment(
-    image: ArrayLike | Picture,
+    image: ArrayLike,
     fg: Sequence[Sequence[int]] | None = None,
     bg: Sequence[Sequence[int]] | None = None,
     box: Sequence[int] | None = None,
     scribbles: ArrayLike | None = None,
+    *,
+    spacing: Sequence[float] | None = None,
     **options: Any,
 ) -> Segmentation:
-    """Find the object in an image.
+    """Find the object in an image or a volume.
 
     Parameters
     ----------
     image
         (height, width) or (height, width, channels), of any real dtype. Of two or four channels
-        the last is alpha. Transparent and NaN pixels are background.
+        the last is alpha. Transparent and NaN pixels are background. A third axis longer than 4
+        makes a volume, (depth, height, width), which may also have channels last.
     fg, bg
-        Points (x, y) on the object and on the background.
+        Points (x, y) on the object and on the background; in a volume, (x, y, z).
     box
-        (x0, y0, x1, y1) around the object, without its far corner.
+        (x0, y0, x1, y1) or (x0, y0, z0, x1, y1, z1) around the object, without its far corner.
     scribbles
         A label a pixel: 0 for no mark, 1 for object and 2 for background.
+    spacing
+        A voxel's width, height and depth, (x, y, z). Two lengths, such as (1, 1), say that the
+        image is flat, however many channels it has.
     **options
         The goal and graph options of ``hncseg segment``, with underscores, and `lam` for
         ``--lambda``.
@@ -47,7 +54,7 @@ def segment(
     """
     strokes = None if scribbles is None else np.asarray(scribbles)
     hints = Hints(() if fg is None else fg, () if bg is None else bg, box, strokes)
-    return segment_picture(Picture.from_array(image), hints, Settings.from_keywords(**options))
+    return segment_picture(as_picture(image, spacing), hints, Settings.from_keywords(**options))
 
 
 def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:

@@ -1,5 +1,6 @@
 """How alike neighbouring pixels are: the weights of the plain pixel graph."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,13 +9,16 @@ from numpy.typing import ArrayLike
 
 from hncseg.arrays import Floats
 from hncseg.graph import Graph
+from hncseg.image.axes import as_picture
 from hncseg.image.features import features_on
 from hncseg.image.grid import Grid
 from hncseg.image.picture import Picture
 from hncseg.options import GraphOptions
 
 
-def pixel_graph(image: ArrayLike | Picture, **options: Any) -> Graph:
+def pixel_graph(
+    image: ArrayLike, *, spacing: Sequence[float] | None = None, **options: Any
+) -> Graph:
     """Return the similarity graph of an image. Pixel (x, y) is node ``y * width + x``.
 
     Neighbours i and j are joined with exp(−α‖fᵢ − fⱼ‖) (``similarity="exponential"``) or
@@ -22,12 +26,15 @@ def pixel_graph(image: ArrayLike | Picture, **options: Any) -> Graph:
     pixel value scaled so that the image spans 0 to 1; without, α is taken from the image.
     `neighbors` is 4 or 8. Transparent and NaN pixels have no edges.
 
+    A volume and its `spacing` are given as to `hncseg.segment`. Its nodes are in the order of
+    ``volume.ravel()``, `neighbors` is 6, 18 or 26, and the shortest step has length 1.
+
     Examples
     --------
     >>> pixel_graph([[0, 0, 9]], similarity="exponential", alpha=1).weights.round(3)
     array([1.   , 0.368])
     """
-    picture = Picture.from_array(image)
+    picture = as_picture(image, spacing)
     graph = plain_graph(picture, GraphOptions(**options))
     if picture.valid is None:
         return graph

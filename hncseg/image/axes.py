@@ -1,0 +1,50 @@
+"""Whether a caller's array is a picture or a volume, by the rule that .npy files follow."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hncseg.arrays import Array
+from hncseg.errors import InputError, OptionError
+from hncseg.image.picture import Picture
+
+MOST_CHANNELS = 4  # a longer third axis is a volume's width
+
+
+def as_picture(image: ArrayLike, spacing: Sequence[float] | None = None) -> Picture:
+    """Take (height, width) or (depth, height, width), either with channels last.
+
+    `spacing` is (x, y) or (x, y, z), so it also says which of the two a three-axis array is.
+    """
+    values = np.asarray(image)
+    if values.dtype.kind not in "biuf" or values.ndim not in (2, 3, 4) or not values.size:
+        raise InputError(
+            "an image must be numbers of shape (height, width) or (depth, height, width), with or "
+            f"without channels last, not {values.dtype} of shape {values.shape}"
+        )
+    has_channels = values.ndim == 4 or (values.ndim == 3 and values.shape[-1] <= MOST_CHANNELS)
+    n_axes = values.ndim - has_channels if spacing is None else _checked_length(spacing)
+    if values.ndim - n_axes not in (0, 1):
+        raise InputError(f"a spacing of {n_axes} lengths does not suit the shape {values.shape}")
+    picture = Picture.from_array(values) if n_axes == 2 else _volume(values)
+    if spacing is None or len(set(spacing)) == 1:
+        return picture
+    return replace(picture, spacing=tuple(map(float, spacing[::-1])))
+
+
+def _checked_length(spacing: Sequence[float]) -> int:
+    steps = np.asarray(spacing)
+    numbers = steps.dtype.kind in "iuf" and steps.shape in ((2,), (3,))
+    if not (numbers and np.isfinite(steps).all() and steps.min() > 0):
+        raise OptionError(f"spacing must be (x, y, z) or (x, y), each above 0, not {spacing}")
+    return len(steps)
+
+
+def _volume(values: Array) -> Picture:
+    """No channel of a volume is alpha, so each is checked as a grey picture would be."""
+    shape = (*values.shape[:3], -1)
+    grey = Picture.from_array(values.reshape(len(values), -1))
+    valid = None if grey.valid is None else grey.valid.reshape(shape).all(axis=-1)
+    return Picture(grey.pixels.reshape(shape), valid)
