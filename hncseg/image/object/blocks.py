@@ -81,7 +81,7 @@ class Blocks:
         return values
 
     def places(self, finer: "Blocks", which: Integers) -> Floats:
-        """Return the centres of `finer`'s blocks `which`, a row an axis, counted in these blocks."""
+        """Return the centres of `finer`'s blocks `which` on this grid, with a row for each axis."""
         indices = np.unravel_index(which, finer.shape)
         return np.stack(
             [
@@ -90,21 +90,19 @@ class Blocks:
             ]
         )
 
+    @cached_property
     def centres(self) -> Floats:
-        """Return each block's centre in pixels of the picture, a row an axis."""
+        """Each block's centre in pixels of the picture, with a row for each axis."""
         middles = [(edges[:-1] + edges[1:]) / 2 for edges in self._edges]
-        return np.reshape(np.meshgrid(*middles, indexing="ij"), (len(middles), -1))
+        return np.reshape(np.meshgrid(*middles, indexing="ij", copy=False), (len(middles), -1))
 
-    def means(self, pixels: Array, valid: Mask, which: Integers) -> Floats:
-        """Average the valid uint8 `pixels`, channels last, of the blocks numbered `which`."""
-        means = np.zeros((len(which), pixels.shape[-1]), np.float32)
-        volume = pixels.reshape(-1, *pixels.shape[-3:])
-        _average(volume, valid.reshape(volume.shape[:3]), self._corners(which), means)
-        return means
+    def means(self, pixels: Array, which: Integers | None = None) -> Floats:
+        """Average uint8 `pixels`, channels last, over all blocks or those numbered `which`."""
+        return self._pooled(pixels, which, join=False)
 
-    def unions(self, bits: Array, which: Integers) -> Array:
+    def unions(self, bits: Array, which: Integers | None = None) -> Array:
         """Join the uint8 `bits` of each block's pixels with a bitwise or."""
-        return _join_bits(bits.reshape(-1, *bits.shape[-2:]), self._corners(which))
+        return self._pooled(bits[..., None], which, join=True)[:, 0].astype(np.uint8)
 
     @cached_property
     def _edges(self) -> list[Integers]:
@@ -113,24 +111,32 @@ class Blocks:
             for side, n, size in zip(self.window, self.shape, self.sizes, strict=True)
         ]
 
-    def _corners(self, which: Integers) -> Array:
-        """Return the rows z0, z1, y0, y1, x0, x1 of these blocks; a picture has one plane."""
-        corners = np.zeros((3, 2, len(which)), np.uint32)
-        corners[0, 1] = 1
-        places = np.unravel_index(which, self.shape)
-        for pair, edges, at in zip(corners[-len(places) :], self._edges, places, strict=True):
-            pair[0], pair[1] = edges[at], edges[1:][at]
-        return corners.reshape(6, -1)
+    def _pooled(self, pixels: Array, which: Integers | None, join: bool) -> Floats:
+        which = np.arange(self.count) if which is None else which.astype(np.int64, copy=False)
+        *_, height, width, n_channels = pixels.shape
+        planes, rows, columns = [np.arange(2), *self._edges][-3:]  # a picture has one plane
+        pooled = np.empty((len(which), n_channels), np.float32)
+        lines = np.require(pixels, np.uint8, "CW").reshape(-1, height, width * n_channels)
+        _pool(
+            lines, planes, rows, columns, which, join, np.empty(lines.shape[2], np.uint32), pooled
+        )
+        return pooled
 
 
-def grown(mask: Mask, steps: int = 1) -> Mask:
-    """Return the mask with all that touches it, even at a corner, `steps` times over."""
-    mask = mask.copy()
-    for axis in list(range(mask.ndim)) * steps:
-        along = mask.swapaxes(0, axis)
-        along[1:] |= along[:-1]
-        along[:-1] |= along[1:]
-    return mask
+def grown(values: Array, steps: int = 1) -> Array:
+    """Return the largest value within `steps` along each axis: of a mask, all that touches it."""
+    values = values.copy()
+    for axis in list(range(values.ndim)) * steps:
+        along = values.swapaxes(0, axis)
+        pairs = np.maximum(along[1:], along[:-1])
+        along[1:] = pairs
+        np.maximum(along[:-1], pairs, out=along[:-1])
+    return values
+
+
+def whole(shape: tuple[int, ...]) -> Window:
+    """Return the window that is all of a picture."""
+    return tuple(slice(0, size) for size in shape)
 
 
 def bounds(mask: Mask) -> Window:
@@ -141,27 +147,43 @@ def bounds(mask: Mask) -> Window:
 
 
 @kernel
-def _average(pixels: Array, valid: Mask, corners: Array, means: Floats) -> None:
-    for k in range(len(means)):
-        for channel in range(pixels.shape[3]):
-            total = count = 0
-            for z in range(corners[0, k], corners[1, k]):
-                for y in range(corners[2, k], corners[3, k]):
-                    for x in range(corners[4, k], corners[5, k]):
-                        counts = valid[z, y, x]
-                        total += counts * pixels[z, y, x, channel]
-                        count += counts
-            means[k, channel] = total / max(count, 1)
-
-
-@kernel
-def _join_bits(bits: Array, corners: Array) -> Array:
-    unions = np.empty(corners.shape[1], np.uint8)
-    for k in range(len(unions)):
-        union = 0
-        for z in range(corners[0, k], corners[1, k]):
-            for y in range(corners[2, k], corners[3, k]):
-                for x in range(corners[4, k], corners[5, k]):
-                    union |= bits[z, y, x]
-        unions[k] = union
-    return unions
+def _pool(
+    lines: Array,
+    planes: Array,
+    rows: Array,
+    columns: Array,
+    which: Array,
+    join: bool,
+    sums: Array,
+    pooled: Floats,
+) -> None:
+    """Take each run of blocks in a row at once: down its lines first, which vectorises."""
+    n_channels, n_columns, n_rows = pooled.shape[1], len(columns) - 1, len(rows) - 1
+    first = 0
+    while first < len(which):
+        row, column = divmod(which[first], n_columns)
+        plane, row = divmod(row, n_rows)
+        n = 1
+        while (
+            first + n < len(which)
+            and column + n < n_columns
+            and which[first + n] == which[first] + n
+        ):
+            n += 1
+        left, right = columns[column] * n_channels, columns[column + n] * n_channels
+        for x in range(np.uint64(left), np.uint64(right)):
+            sums[x] = 0
+        for z in range(planes[plane], planes[plane + 1]):
+            for y in range(rows[row], rows[row + 1]):
+                for x in range(np.uint64(left), np.uint64(right)):
+                    sums[x] = sums[x] | lines[z, y, x] if join else sums[x] + lines[z, y, x]
+        n_lines = (planes[plane + 1] - planes[plane]) * (rows[row + 1] - rows[row])
+        for k in range(n):
+            left, right = columns[column + k], columns[column + k + 1]
+            for channel in range(n_channels):
+                total = 0
+                for at in range(left, right):
+                    value = sums[np.uint64(at * n_channels + channel)]
+                    total = total | value if join else total + value
+                pooled[first + k, channel] = total if join else total / (n_lines * (right - left))
+        first += n

@@ -23,42 +23,49 @@ SPAN = 100
 
 @dataclass(frozen=True, eq=False)
 class Colors:
-    """`tones` span 0 to 255 whatever the picture's dtype, offset and scale."""
+    """`tones` span 0 to 255 whatever the picture's dtype, offset and scale; 0 if not `valid`."""
 
     tones: Array
     valid: Mask
     is_rgb: bool
+    all_valid: bool
 
     @classmethod
     def of(cls, picture: Picture, features: Array | None) -> Self:
         """Take the picture's own values or, if given, the features."""
-        valid = np.ones(picture.shape, bool) if picture.valid is None else picture.valid.copy()
-        if features is not None:
-            return cls(_feature_tones(features, picture.shape), valid, is_rgb=False)
-        pixels = picture.pixels
-        if pixels.shape[-1] > MOST_CHANNELS:
-            pixels = _centred(principal_channels(pixels, MOST_CHANNELS))
-            picture = Picture(pixels, picture.valid)
-        tones = _bytes(picture)
-        if _is_grey(tones, valid):
+        tones = _own_tones(picture) if features is None else _feature_tones(features, picture.shape)
+        valid = np.ones(picture.shape, bool) if picture.valid is None else picture.valid
+        if picture.valid is not None:
+            tones = tones * valid[..., None]
+        if _is_grey(tones):
             tones = tones[..., :1]
-        return cls(np.require(tones, requirements="CW"), valid, is_rgb=tones.shape[-1] == 3)
+        is_rgb = features is None and tones.shape[-1] == 3
+        return cls(np.require(tones, requirements="CW"), valid, is_rgb, picture.valid is None)
 
-    def mean_tones(self, blocks: Blocks, which: Integers) -> Floats:
-        """Return the mean tone of these blocks, from 0 to 1."""
-        return blocks.means(self.tones, self.valid, which) / np.float32(255)
+    def mean_tones(self, blocks: Blocks, which: Integers | None = None) -> Floats:
+        """Return the mean tone of the valid pixels of these blocks, from 0 to 1."""
+        means = blocks.means(self.tones, which) / np.float32(255)
+        if not self.all_valid:
+            shares = blocks.means(self.valid.view(np.uint8)[..., None], which)
+            np.divide(means, shares, out=means, where=shares > 0)
+        return means
+
+    def present(self, blocks: Blocks, which: Integers | None = None) -> Mask:
+        """Return which of these blocks have a valid pixel."""
+        if self.all_valid:
+            return np.ones(blocks.count if which is None else len(which), bool)
+        return blocks.unions(self.valid.view(np.uint8), which) > 0
 
     def filled_tones(self, blocks: Blocks) -> tuple[Floats, Mask]:
-        """Return every block's mean tone, and which have a valid pixel; the rest copy the nearest."""
-        every = np.arange(blocks.count)
-        tones = self.mean_tones(blocks, every).reshape(*blocks.shape, -1)
-        if self.valid.all():
-            return tones, np.ones(blocks.shape, bool)
+        """Return all blocks' mean tones and which are present; the others copy the nearest."""
+        tones = self.mean_tones(blocks).reshape(*blocks.shape, -1)
+        present = self.present(blocks).reshape(blocks.shape)
+        if present.all() or not present.any():
+            return tones, present
         from scipy.ndimage import distance_transform_edt
 
-        valid = blocks.unions(self.valid.view(np.uint8), every).reshape(blocks.shape) > 0
-        nearest = distance_transform_edt(~valid, return_distances=False, return_indices=True)
-        return tones[tuple(nearest)], valid
+        nearest = distance_transform_edt(~present, return_distances=False, return_indices=True)
+        return tones[tuple(nearest)], present
 
     def perceived(self, tones: Floats) -> Floats:
         """Return CIELAB for colour, and other tones on the scale of its lightness."""
@@ -67,6 +74,25 @@ class Colors:
 
             return rgb2lab(tones)
         return tones * np.float32(SPAN)
+
+
+def _own_tones(picture: Picture) -> Array:
+    if picture.pixels.shape[-1] > MOST_CHANNELS:
+        pixels = _centred(principal_channels(picture.pixels, MOST_CHANNELS))
+        picture = Picture(pixels, picture.valid)
+    tones = _bytes(picture)
+    if tones is not picture.pixels:
+        _cool_hot_pixels(tones, picture)
+    return tones
+
+
+def _cool_hot_pixels(tones: Array, picture: Picture) -> None:
+    """Give each lone value that is far outside the range of tones the one beside it."""
+    (low, high), (lowest, highest) = picture.tone_range, picture.extremes
+    floor, ceiling = low - (high - low), high + (high - low)
+    if lowest < floor or highest > ceiling:
+        *row, x, channel = np.nonzero((picture.pixels < floor) | (picture.pixels > ceiling))
+        tones[*row, x, channel] = tones[*row, abs(x - 1), channel]
 
 
 def _bytes(picture: Picture) -> Array:
@@ -85,10 +111,10 @@ def _bytes(picture: Picture) -> Array:
     return tones
 
 
-def _is_grey(tones: Array, valid: Mask) -> bool:
+def _is_grey(tones: Array) -> bool:
     middle = len(tones) // 2  # one row settles it for nearly every colour photo
     return all(
-        not ((tones[rows, ..., channel] != tones[rows, ..., 0]) & valid[rows]).any()
+        np.array_equal(tones[rows, ..., channel], tones[rows, ..., 0])
         for rows in (middle, slice(None))
         for channel in range(1, tones.shape[-1])
     )

@@ -5,7 +5,8 @@ import numpy as np
 from hncseg.arrays import Floats, Mask
 from hncseg.cuts.problem import Problem
 from hncseg.flow.solver import Solver
-from hncseg.image.object.paths import attached, flooded
+from hncseg.image.object.patches import Patches
+from hncseg.image.object.paths import attached, flooded, parts
 from hncseg.image.object.priors import Clues
 
 # How often the look of the object is learnt from a cut. More rounds change little.
@@ -18,6 +19,8 @@ SURE = 30.0
 # it falls short of by over SLACK of the half-width, and for the square of its β.
 BETAS = np.linspace(-3, 3, 13)
 SOFTNESS, SHORTFALL, SLACK = 4.0, 7.0, 0.2
+# Without hints, a part with less than this share of the main one's area times odds is dropped.
+MINOR = 0.35
 
 
 def patch_odds(clues: Clues, connected: bool) -> Floats:
@@ -38,18 +41,25 @@ def patch_odds(clues: Clues, connected: bool) -> Floats:
     levels = _solver(clues, odds).levels(-SURE, SURE).clip(-SURE, SURE)
     if connected:
         levels = flooded(patches.graph, levels, marked)
-    return _best_beta(clues, levels) - levels
+    odds = _best_beta(clues, levels) - levels
+    return odds if marked.any() or clues.unboxed.any() else _without_minor_parts(patches, odds)
+
+
+def _without_minor_parts(patches: Patches, odds: Floats) -> Floats:
+    part = parts(patches.graph, odds > 0)
+    masses = np.bincount(part, patches.areas * np.maximum(odds, 0))
+    return np.where(masses[part] < MINOR * masses.max(), -abs(odds), odds)
 
 
 def _solver(clues: Clues, odds: Floats) -> Solver:
     patches = clues.patches
-    weights = patches.areas * patches.means(patches.survey.weights)
+    weights = patches.weights
     problem = Problem.checked(patches.graph, clues.sources, clues.sinks, weights, -odds * weights)
     return problem.solver()
 
 
 def _best_beta(clues: Clues, levels: Floats) -> float:
-    """Choose among the chain's sets near β = 0; if all are empty or full, the nearest that is not."""
+    """Choose among the chain's sets near β = 0; failing any, the nearest that splits."""
     betas = [float(beta) for beta in BETAS if levels.min() < beta <= levels.max()]
     if betas:
         return min(betas, key=lambda beta: beta**2 + _flaws(clues, levels < beta))

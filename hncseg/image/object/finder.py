@@ -1,16 +1,21 @@
 """From a picture and hints to the object's mask."""
 
+import math
+
 import numpy as np
 
-from hncseg.arrays import Floats
+from hncseg.arrays import Floats, Integers
 from hncseg.cuts.criteria import normalized_cut
 from hncseg.image.hints import OBJECT, Hints
+from hncseg.image.memory import require_memory
 from hncseg.image.node_weights import pixel_weights
+from hncseg.image.object.alternatives import distinct_betas
 from hncseg.image.object.blending import blended
-from hncseg.image.object.blocks import Blocks, Window
+from hncseg.image.object.blocks import Blocks, Window, bounds, whole
 from hncseg.image.object.colors import Colors
-from hncseg.image.object.draft import BETA_RANGE, Draft
+from hncseg.image.object.draft import Draft, squeezed
 from hncseg.image.object.extent import patch_odds
+from hncseg.image.object.field import Field
 from hncseg.image.object.patches import Patches
 from hncseg.image.object.priors import Clues
 from hncseg.image.object.survey import Survey
@@ -20,13 +25,25 @@ from hncseg.options import Goal, GraphOptions, Settings
 
 # Blocks of the working grid, by dimension: thin parts against time.
 WORKING_BLOCKS = {2: 32_000, 3: 130_000}
+# An object that was pointed at is the same in light and in shade, so hue decides. One that must
+# catch the eye by itself often does so by its lightness. See `Survey.evenness`.
+POINTED_AT, EYE_CATCHING = 1.0, 0.55
 # Around a box, this share of its mean side is taken in, to learn the background from.
 BOX_MARGIN = 0.25
-HALF_SURE, SPREAD, REACH, STRIDE = 3.0, 0.7, 1, 2
+# A marked object is sought again with this margin around it, if that leaves under this share of
+# the window: small objects need smaller patches. The margin is at least so many pixels.
+ZOOM_MARGIN, ZOOM_SHARE, LEAST_MARGIN = 1.0, 0.15, 12
+# A block takes its odds from the patches up to this many blocks away that have its colour.
+BLEND_STRIDE = 2
+SPREAD = 0.7
+
+NOTHING_STANDS_OUT = "Nothing stands out: mark the object with --fg, or raise --beta."
 
 
 def find_object(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
     """Return the mask of the object that the hints point to, or that stands out."""
+    if settings.goal.exact:
+        require_memory(picture.shape, settings.graph.neighbors)
     return ObjectFinder(picture, settings.graph).find(hints, settings.goal)
 
 
@@ -34,52 +51,106 @@ class ObjectFinder:
     """Holds what does not depend on the hints, for those who try many on one picture."""
 
     def __init__(self, picture: Picture, options: GraphOptions) -> None:
-        self.picture, self.options = picture, options
-        self.colors = Colors.of(picture, options.features)
+        self._picture, self._options = picture, options
+        self._colors = Colors.of(picture, options.features)
         chosen = options.node_weights
-        by_degree = isinstance(chosen, str) and chosen == "degree"
-        self._pixel_weights = (
-            None if chosen is None or by_degree else pixel_weights(picture, chosen)
-        )
-        self._patches: dict[Blocks, Patches] = {}
+        by_pixel = chosen is not None and not (isinstance(chosen, str) and chosen == "degree")
+        self._pixel_weights = pixel_weights(picture, chosen) if by_pixel else None
+        valid = self._colors.valid
+        self._visible = whole(valid.shape) if valid.all() or not valid.any() else bounds(valid)
+        self._latest: tuple[Window, float, Patches] | None = None
 
     def find(self, hints: Hints, goal: Goal) -> Segmentation:
-        """Return the mask for these hints."""
-        draft, beta = self.draft(hints), goal.beta or 0.0
-        nc = normalized_cut(draft.survey.graph, draft.coarse(beta))
-        shape = draft.survey.blocks.shape
-        return Segmentation(draft.mask(beta), shape, nc=nc, beta=beta, notes=draft.notes)
+        """Return the mask for these hints, with the alternatives that the goal asks for."""
+        rough, beta = self.draft(hints), goal.beta or 0.0
+        draft = rough.on_pixels() if goal.exact else rough
+        mask, notes, betas = draft.mask(beta), [], []
+        if draft.odds is None:
+            notes.append(NOTHING_TO_SPLIT)
+        elif not draft.coarse(beta).any():
+            notes.append(NOTHING_STANDS_OUT)
+        if goal.alternatives:
+            betas = distinct_betas(rough.coarse_levels, beta, goal.alternatives)
+            if len(betas) < goal.alternatives:
+                notes.append(f"Only {len(betas)} of {goal.alternatives} alternatives are distinct.")
+        return Segmentation(
+            mask,
+            draft.survey.blocks.shape,
+            nc=normalized_cut(draft.survey.graph, draft.coarse(beta)),
+            beta=beta,
+            alternatives=tuple((other, draft.mask(other)) for other in betas),
+            notes=tuple(notes),
+        )
 
     def draft(self, hints: Hints) -> Draft:
         """Return the cut on the working grid, which gives the mask for any β."""
-        shape = self.picture.shape
-        marks, box = hints.marks(shape), hints.box_slices(shape)
-        window = _widened(box, BOX_MARGIN, shape)
-        blocks = Blocks.about(WORKING_BLOCKS[len(shape)], window, self.picture.spacing)
-        survey = Survey.of(self.colors, blocks, self.options, self._pixel_weights)
-        block_marks = blocks.unions(marks, np.arange(blocks.count))
-        if not np.ptp(survey.tones, axis=0).any():
-            odds = np.full(blocks.count, -1e9)
-            return Draft(survey, marks, block_marks, odds, False, (NOTHING_TO_SPLIT,))
-        patches = Patches.of(survey)
-        connected = hints.box is None and bool((block_marks & OBJECT).any())
-        odds = patch_odds(Clues.of(patches, block_marks, box), connected)
-        return Draft(survey, marks, block_marks, _on_blocks(patches, odds), connected)
+        shape = self._picture.shape
+        marks = hints.marks(shape)
+        if hints.box is not None:
+            box = hints.box_slices(shape)
+            window = _widened(box, BOX_MARGIN, whole(shape))
+            if box != window:
+                return self._drafted(self._patches(window, POINTED_AT), marks, box)
+        if (marks == OBJECT).any():
+            return self._marked(marks)
+        survey = self._survey(self._visible, EYE_CATCHING)
+        field = None if survey.is_flat else Field.find(survey)
+        if field is not None:
+            return Draft(
+                field.survey, marks, field.survey.blocks.unions(marks), squeezed(field.odds)
+            )
+        return self._drafted(Patches(survey), marks, None)
+
+    def _marked(self, marks: Integers) -> Draft:
+        """Draft the marked object in the whole picture, and closer up while it is small."""
+        window, patches = self._visible, self._patches(self._visible, POINTED_AT)
+        while True:
+            draft = self._drafted(patches, marks, None)
+            if draft.odds is None or not draft.coarse().any():
+                return draft
+            found = draft.survey.blocks.pixels_of(bounds(draft.coarse()))
+            closer = _widened(found, ZOOM_MARGIN, window)
+            if _volume(closer) > ZOOM_SHARE * _volume(window):
+                return draft
+            window, patches = closer, Patches(self._survey(closer, POINTED_AT))
+            if patches.survey.is_flat:
+                return draft
+
+    def _drafted(self, patches: Patches, marks: Integers, box: Window | None) -> Draft:
+        survey = patches.survey
+        block_marks = survey.blocks.unions(marks)
+        if survey.is_flat:
+            return Draft(survey, marks, block_marks, None)
+        connected = box is None and bool((block_marks & OBJECT).any())
+        odds = patch_odds(Clues.of(patches, block_marks, box or survey.blocks.window), connected)
+        return Draft(survey, marks, block_marks, _on_blocks(patches, squeezed(odds)), connected)
+
+    def _survey(self, window: Window, evenness: float) -> Survey:
+        blocks = Blocks.about(WORKING_BLOCKS[len(window)], window, self._picture.spacing)
+        return Survey.of(self._colors, blocks, self._options, self._pixel_weights, evenness)
+
+    def _patches(self, window: Window, evenness: float) -> Patches:
+        """Return the window's patches, which are kept for as long as the window stays."""
+        if self._latest is None or self._latest[:2] != (window, evenness):
+            self._latest = window, evenness, Patches(self._survey(window, evenness))
+        return self._latest[2]
 
 
 def _on_blocks(patches: Patches, odds: Floats) -> Floats:
     blocks = patches.survey.blocks
-    odds = BETA_RANGE[1] * odds / (abs(odds) + HALF_SURE)
     guide = (patches.shades / SPREAD).take(patches.member, 0).reshape(*blocks.shape, -1)
     places = np.indices(blocks.shape, np.float32).reshape(len(blocks.shape), -1)
     painted = odds.take(patches.member).reshape(blocks.shape)
-    return blended(painted, guide, places, patches.survey.shades / SPREAD, REACH, STRIDE)
+    return blended(painted, guide, places, patches.survey.shades / SPREAD, 1, BLEND_STRIDE)
 
 
-def _widened(window: Window, share: float, shape: tuple[int, ...]) -> Window:
-    sides = [side.stop - side.start for side in window]
-    margin = int(share * np.prod(sides, dtype=float) ** (1 / len(sides))) + 1
+def _volume(window: Window) -> int:
+    return math.prod(side.stop - side.start for side in window)
+
+
+def _widened(window: Window, share: float, limits: Window) -> Window:
+    margin = max(int(share * _volume(window) ** (1 / len(window))), LEAST_MARGIN)
     return tuple(
-        slice(max(side.start - margin, 0), min(side.stop + margin, size))
-        for side, size in zip(window, shape, strict=True)
+        slice(max(side.start - margin, limit.start), min(side.stop + margin, limit.stop))
+        for side, limit in zip(window, limits, strict=True)
     )

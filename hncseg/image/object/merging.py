@@ -7,25 +7,26 @@ from hncseg.image.grid import Grid
 from hncseg.jit import kernel
 
 # The share of groups that merge in a round. The rest stand out most, as a small object does.
-MERGING_SHARE = 0.98
+MERGING_SHARE = 0.99
 # Merging this share of the groups removes about one group in a hundred for each 1.4 asked.
 ASKED_PER_MERGE = 1.4
 # Costs are shaken by up to this share, or ties would string whole columns into one group.
 JITTER = 0.25
 
 
-def merged(grid: Grid, features: Floats, count: int) -> Integers:
+def merged(grid: Grid, features: list[Floats], count: int) -> Integers:
     """Return each node's group, of about `count`. In a round each joins its cheapest neighbour."""
     member, u, v = np.arange(grid.n_nodes, dtype=INDEX), grid.u.copy(), grid.v.copy()
-    # The last column is the group's size.
-    groups = np.column_stack([features, np.ones(len(features))]).astype(np.float32)
+    groups = np.ones((grid.n_nodes, len(features) + 1), np.float32)  # the last column is the size
+    for column, values in enumerate(features):
+        groups[:, column] = values
     while len(groups) > 1.05 * count:
         mate, cost = np.zeros(len(groups), INDEX), np.full(len(groups), np.inf, np.float32)
         _find_mates(groups, u, v, mate, cost)
         share = min(MERGING_SHARE, ASKED_PER_MERGE * (1 - count / len(groups)))
-        sample = np.sort(cost[:: 1 + len(cost) // 2000])
+        rank = int(share * len(cost))
         parent = np.arange(len(groups), dtype=INDEX)
-        n_groups = _join_mates(mate, cost <= sample[int(share * len(sample))], parent)
+        n_groups = _join_mates(mate, cost <= np.partition(cost, rank)[rank], parent)
         larger = np.zeros((n_groups, groups.shape[1]), np.float32)
         n_edges = _pool(groups, parent, larger, u, v)
         member, groups, u, v = parent.take(member), larger, u[:n_edges], v[:n_edges]

@@ -9,6 +9,7 @@ from hncseg.cuts.problem import Problem
 from hncseg.image.hints import BACKGROUND, OBJECT
 from hncseg.image.object.blending import blended
 from hncseg.image.object.blocks import Blocks, grown
+from hncseg.image.object.paths import attached
 from hncseg.image.object.survey import Survey, without
 
 # Blocks shrink by at most this much in a step. Larger steps are fewer, with wider bands.
@@ -26,10 +27,9 @@ def at_full_size(
 ) -> tuple[Mask, Blocks]:
     """Return the mask on the window's pixels, or on `most_blocks` if those are fewer."""
     blocks = survey.blocks
-    last = Blocks.about(
-        min(most_blocks, math.prod(blocks.sizes)), blocks.window, blocks.pixel_spacing
-    )
-    zoom = np.divide(last.shape, blocks.shape)
+    count = min(most_blocks, math.prod(blocks.sizes))
+    last = Blocks.about(count, blocks.window, blocks.pixel_spacing)
+    zoom = np.maximum(np.divide(last.shape, blocks.shape), 1)
     n_steps = math.ceil(math.log(zoom.max(), MOST_ZOOM))
     for step in range(1, n_steps + 1):
         shape = np.rint(survey.blocks.shape * zoom ** (step / n_steps)).astype(int)
@@ -55,17 +55,15 @@ def _refined(
     grid = survey.grid_of(finer, zones > 0)
     graph = grid.graph(OUTLINE_COST * (SHARP_EDGE + survey.likeness(grid, tones, shades)))
 
-    costs = np.zeros(len(nodes))
-    costs[free] = -_votes(
-        survey, mask, blocks, band, blocks.places(finer, nodes[free]), shades[free]
-    )
+    costs, places = np.zeros(len(nodes)), blocks.places(finer, nodes[free])
+    costs[free] = -_votes(survey, mask, blocks, band, places, shades[free])
     marked = finer.unions(marks, nodes)
-    absent = finer.unions(colors.valid.view(np.uint8), nodes) == 0
+    absent = ~colors.present(finer, nodes)
     sources = np.where(free, marked & OBJECT > 0, inside) & ~absent
     sinks = np.where(free, marked == BACKGROUND, ~inside) | absent
     graph = without(graph, absent)
     cut = Problem.checked(graph, sources, sinks, np.ones(len(nodes)), costs).solver().cut_at(0.0)
-    enlarged.put(nodes, cut)
+    enlarged.put(nodes, attached(graph, cut, sources) if connected else cut)
     return enlarged
 
 

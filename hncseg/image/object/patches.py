@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -36,26 +35,21 @@ WALKING = 4.0
 
 @dataclass(frozen=True, eq=False)
 class Patches:
-    """Lengths and areas are shares of the window's.
-
-    Attributes
-    ----------
-    member
-        The patch of each block.
-    sizes
-        How many blocks each patch has.
-    """
+    """The survey's blocks in groups. Lengths and areas are shares of the window's."""
 
     survey: Survey
-    member: Integers
-    sizes: Floats
 
-    @classmethod
-    def of(cls, survey: Survey) -> Self:
-        """Group the survey's blocks."""
-        places = survey.blocks.centres().T * _pixel_lengths(survey) * COMPACTNESS
-        member = merged(survey.sides, np.column_stack([survey.shades, places]), PATCHES)
-        return cls(survey, member, np.bincount(member).astype(np.float64))
+    @cached_property
+    def member(self) -> Integers:
+        """The patch of each block."""
+        survey = self.survey
+        places = survey.blocks.centres * (_pixel_lengths(survey) * COMPACTNESS)[:, None]
+        return merged(survey.sides, [*survey.shades.T, *places], PATCHES)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """How many blocks each patch has."""
+        return np.bincount(self.member).astype(np.float64)
 
     def means(self, values: Array) -> Floats:
         """Average a number a block over each patch."""
@@ -71,9 +65,20 @@ class Patches:
         return self.sizes / len(self.member)
 
     @cached_property
+    def weights(self) -> Floats:
+        """How much each patch's odds count: its area, unless node weights were chosen."""
+        chosen = self.survey.options.node_weights is not None
+        return self.areas * self.means(self.survey.weights) if chosen else self.areas
+
+    @cached_property
+    def sides(self) -> Floats:
+        """For each side of the window, the area of each patch that lies along it."""
+        return np.array([self.shares(side) for side in self.survey.frame])
+
+    @cached_property
     def centres(self) -> Floats:
         """Each patch's centre in pixels of the picture."""
-        return np.column_stack([self.means(axis) for axis in self.survey.blocks.centres()])
+        return np.column_stack([self.means(axis) for axis in self.survey.blocks.centres])
 
     @cached_property
     def shades(self) -> Floats:

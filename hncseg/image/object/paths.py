@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hncseg.arrays import Array, Floats, Mask
+from hncseg.arrays import Array, Floats, Integers, Mask
 from hncseg.graph import Graph
 from hncseg.jit import kernel
 
@@ -26,6 +26,14 @@ def flooded(graph: Graph, heights: Floats, springs: Mask) -> Floats:
 def attached(graph: Graph, mask: Mask, seeds: Mask) -> Mask:
     """Return the parts of the mask that hold a seed."""
     return flooded(graph, np.where(mask, 0.0, np.inf), seeds) == 0
+
+
+def parts(graph: Graph, mask: Mask) -> Integers:
+    """Name each connected part of the mask, and each node outside it, by its first node."""
+    inside = mask.take(graph.u) & mask.take(graph.v)
+    u, v, names = graph.u[inside], graph.v[inside], np.arange(graph.n_nodes, dtype=np.float64)
+    _relax(u, v, np.zeros(len(u)), names, False)
+    return names.astype(np.intp)
 
 
 @kernel

@@ -19,16 +19,17 @@ NEAR_EFFORT, NEAR_DISTANCE = 0.6, 0.03
 
 # From marks. The frame is a weaker sign of background than a mark, as if this much further away.
 FRAME_DISTANCE = 0.15
-MARK_BIAS = -0.7
+MARK_BIAS, BARE_BIAS, FEW_BIAS = -0.7, 0.0, 0.0
 EFFORT_TO_MARKS, EFFORT_TO_FRAME, DISTANCE_TO_MARKS = 0.55, 0.3, 0.7
-LOOK_OF_OBJECT, LOOK_OF_BACKGROUND, LOOK_OF_FRAME = 0.45, 0.6, 0.55
+LOOK_OF_OBJECT, LOOK_OF_BACKGROUND, LOOK_OF_FRAME = 0.6, 0.7, 0.55
+LOOK_NEARBY, NEARBY_POWER, FEW_PATCHES, OWN_SIDE = 0.6, 4.0, 4.0, 0.5
 
 # From a box. Marks beside it count for this share of what they would alone.
 BOX_BIAS, BOX_EFFORT, BOX_LOOK, BOX_MARKS = -0.8, 1.5, 1.0, 0.5
 
 # Without either. The odds are scaled to this spread about this mean.
 SALIENT_EFFORT, SALIENT_LOOK, SALIENT_TEXTURE = 1.1, 0.9, 0.3
-SALIENT_SPREAD, SALIENT_MEAN = 1.8, -0.7
+SALIENT_SPREAD, SALIENT_MEAN, SALIENT_RARE, SALIENT_FRAME, SALIENT_OWN = 1.8, -0.7, 0.5, 1.0, 0.1
 # How fast the belief that the object is in the middle fades towards the box or the frame.
 CENTRALITY = 2.4
 
@@ -82,7 +83,7 @@ class Clues:
 
     def _marked(self) -> Floats:
         """The object is near its marks, easily reached from them, and looks like them."""
-        patches, frame = self.patches, sum(self._sides())
+        patches, frame = self.patches, self.patches.sides.sum(axis=0)
         to_inside, to_frame = self._effort(self.inside > 0), self._effort(frame > 0)
         to_outside = self._effort(self.outside > 0) if self.outside.any() else to_frame
         odds = MARK_BIAS + EFFORT_TO_MARKS * np.log(to_outside / to_inside)
@@ -92,11 +93,14 @@ class Clues:
         odds += DISTANCE_TO_MARKS * np.log(away / self._distance(self.inside))
 
         usual = patches.density(patches.areas)
-        odds += LOOK_OF_OBJECT * (patches.density(self.inside) - usual)
-        odds -= LOOK_OF_FRAME * (patches.density(frame) - usual)
-        if self.outside.any():
-            odds -= LOOK_OF_BACKGROUND * (patches.density(self.outside) - usual)
-        return odds
+        odds += LOOK_OF_OBJECT * _trust(self.inside) * (patches.density(self.inside) - usual)
+        odds -= LOOK_OF_FRAME * (self._frame_look(OWN_SIDE) - usual)
+        odds -= LOOK_OF_BACKGROUND * _trust(self.outside) * (patches.density(self.outside) - usual)
+        nearby = patches.areas / (1 + to_inside / np.minimum(to_outside, to_frame)) ** NEARBY_POWER
+        odds += (1 - _trust(self.inside)) * (
+            LOOK_NEARBY * (patches.density(nearby) - usual) + FEW_BIAS
+        )
+        return odds + BARE_BIAS * (1 - _trust(self.outside))
 
     def _boxed(self) -> Floats:
         """The object is hard to reach from beyond the box, and looks more like its middle."""
@@ -106,19 +110,23 @@ class Clues:
 
     def _salient(self) -> Floats:
         """As in a box, but the object may run off one side, and tends to be the rougher part."""
-        patches, sides = self.patches, self._sides()
-        by_side = np.sort([patches.density(side) for side in sides], axis=0)
-        frame = np.logaddexp.reduce(by_side[:-1])
+        patches, frame = self.patches, self.patches.sides.sum(axis=0)
+        background = self._frame_look(SALIENT_OWN)
         if self.outside.any():
-            frame = np.logaddexp(frame, patches.density(self.outside))
-        odds = SALIENT_LOOK * (patches.density(self._middle()) - frame)
-        odds += SALIENT_EFFORT * self._seclusion(sum(sides) + self.outside > 0, SALIENT_NEAR)
+            background = np.logaddexp(background, patches.density(self.outside))
+        middle = patches.density(self._middle())
+        odds = SALIENT_LOOK * (middle - background) + SALIENT_RARE * (
+            middle - patches.density(patches.areas)
+        )
+        odds += SALIENT_EFFORT * self._seclusion(frame + self.outside > 0, SALIENT_NEAR)
         odds += SALIENT_TEXTURE * patches.roughness
         odds -= odds @ patches.areas
-        return SALIENT_MEAN + SALIENT_SPREAD * odds / (np.sqrt(odds**2 @ patches.areas) or 1)
+        odds = SALIENT_MEAN + SALIENT_SPREAD * odds / (np.sqrt(odds**2 @ patches.areas) or 1)
+        return odds - SALIENT_FRAME * frame / patches.areas * 1.8
 
-    def _sides(self) -> list[Floats]:
-        return [self.patches.shares(side) for side in self.patches.survey.frame]
+    def _frame_look(self, own: float) -> Floats:
+        by_side = np.sort(np.exp([self.patches.density(side) for side in self.patches.sides]), 0)
+        return np.log(by_side[:-1].sum(axis=0) + own * by_side[-1]) - np.log(len(by_side))
 
     def _middle(self) -> Floats:
         nearness = np.exp(-CENTRALITY * (self.offsets**2).sum(axis=1))
@@ -137,3 +145,8 @@ class Clues:
 
 
 BOX_NEAR, SALIENT_NEAR = 0.09, 0.8
+
+
+def _trust(marked: Floats) -> float:
+    count = np.count_nonzero(marked)
+    return count / (count + FEW_PATCHES)

@@ -20,7 +20,7 @@ from hncseg.options import GraphOptions
 BLACK = 0.1
 # No direction of colour is stretched as if it varied less than this share of the strongest.
 FAINTEST = 0.003
-# Nor is one whose steps are smaller than the rounding of a byte.
+# The variance that rounding to bytes gives a mean tone; it keeps flat pictures finite.
 ROUNDING_NOISE = 1e-3**2
 # Of about this many steps between neighbours, the colour scale is estimated.
 STEP_SAMPLE = 10_000
@@ -36,6 +36,8 @@ class Survey:
         The mean tones. A block that is not `valid` has those of the nearest that is.
     pixel_weights
         The node weights that the user chose, one a pixel, if they are not the degrees.
+    evenness
+        From 0 to 1, how far the directions of colour are scaled to vary alike.
     """
 
     colors: Colors
@@ -44,15 +46,30 @@ class Survey:
     tones: Floats
     valid: Mask
     pixel_weights: Floats | None
+    evenness: float
 
     @classmethod
     def of(
-        cls, colors: Colors, blocks: Blocks, options: GraphOptions, pixel_weights: Floats | None
+        cls,
+        colors: Colors,
+        blocks: Blocks,
+        options: GraphOptions,
+        pixel_weights: Floats | None,
+        evenness: float,
     ) -> Self:
         """Measure the picture on these blocks."""
         tones, valid = colors.filled_tones(blocks)
         tones = tones.reshape(blocks.count, -1)
-        return cls(colors, blocks, options, tones, valid.ravel(), pixel_weights)
+        return cls(colors, blocks, options, tones, valid.ravel(), pixel_weights, evenness)
+
+    def on(self, blocks: Blocks) -> Self:
+        """Measure the same picture on other blocks."""
+        return self.of(self.colors, blocks, self.options, self.pixel_weights, self.evenness)
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether all blocks have one colour."""
+        return np.array_equal(self.tones[1:], self.tones[:-1])
 
     @cached_property
     def shades(self) -> Floats:
@@ -90,9 +107,8 @@ class Survey:
         """How much each block's odds count; 1 on average."""
         weights = np.ones(self.blocks.count)
         if self.pixel_weights is not None:
-            weights *= features_on(
-                self.pixel_weights[self.blocks.window], self.blocks.shape
-            ).ravel()
+            given = self.pixel_weights[self.blocks.window]
+            weights *= features_on(given, self.blocks.shape).ravel()
         elif isinstance(self.options.node_weights, str):
             weights *= self.graph.degrees
         return weights / (weights.mean() or 1)
@@ -115,9 +131,9 @@ class Survey:
         first, second = (self._logs(self.tones.take(end[sample], 0)) for end in (grid.u, grid.v))
         steps = (first - second).astype(np.float64)
         variances, axes = np.linalg.eigh(steps.T @ steps / max(len(steps), 1))
-        floor = FAINTEST * variances.max() + ROUNDING_NOISE
-        total = (variances / (variances + floor)).sum()
-        return (axes / np.sqrt((variances + floor) * max(total, 1))).astype(np.float32)
+        variances = np.maximum(variances, 0) + ROUNDING_NOISE
+        squared_gains = (variances + FAINTEST * variances.max()) ** -self.evenness
+        return (axes * np.sqrt(squared_gains / (squared_gains @ variances))).astype(np.float32)
 
 
 def without(graph: Graph, absent: Mask) -> Graph:
