@@ -1,5 +1,6 @@
 """`hncseg edit`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,7 @@ def command(
 
     require_extra("edit", "flask")
     use_one_thread()  # as `segment` does, so that sums are rounded alike
-    jobs = _jobs(inputs, output, reading, options)
+    jobs = plan_pictures(inputs, output, reading, options)
 
     from hncseg.web.gallery import Gallery
     from hncseg.web.server import Server
@@ -77,7 +78,9 @@ def command(
     raise KeyboardInterrupt  # which the server caught
 
 
-def _jobs(names: tuple[str, ...], folder: str, reading: Reading, options: Any) -> list[Job]:
+def plan_pictures(
+    names: Sequence[str], folder: str, reading: Reading, options: dict[str, Any]
+) -> list[Job]:
     """Plan each picture as `segment` would, so that its results get the same names."""
     from hncseg.batch.inputs import find_inputs
     from hncseg.batch.plan import plan
@@ -91,9 +94,7 @@ def _jobs(names: tuple[str, ...], folder: str, reading: Reading, options: Any) -
     if not all(Path(name).is_file() or Path(name).is_dir() for name in names):
         raise OptionError("the editor takes files and folders, not pipes")
     listing = find_inputs(names)
-    template = Job(
-        "hncseg.pipeline.segment:segment_file", outputs, reading=reading, options=options
-    )
+    template = Job("", outputs, reading=reading, options=options)
     jobs = [job for job in plan(listing.images, template) if isinstance(job, Job)]
     faults = [printable(str(fault.error)) for fault in listing.faults]
     if not jobs:

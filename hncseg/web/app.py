@@ -1,6 +1,7 @@
 """The editor's routes."""
 
 import base64
+import json
 import logging
 import mimetypes
 from typing import Any
@@ -45,7 +46,7 @@ def pictures() -> ResponseReturnValue:
 @api.get("/pictures/<int:number>")
 def picture(number: int) -> ResponseReturnValue:
     """Give a picture's size, its earlier work, and what the user should know before drawing."""
-    document, earlier, warning = _document(number), None, None
+    document, earlier, warning = _gallery().open(_checked(number)), None, None
     try:
         earlier = _earlier_work(document)
     except InputError as error:
@@ -68,8 +69,9 @@ def image(number: int) -> ResponseReturnValue:
 @api.post("/pictures/<int:number>/levels")
 def levels(number: int) -> ResponseReturnValue:
     """Give the level image of a sketch, as float32 rows."""
-    grid = _document(number).levels(Sketch.from_json(_sent("sketch")))
-    return grid.astype("<f4").tobytes(), BINARY | {"Grid-Width": str(grid.shape[1])}
+    grid, notes = _document(number).levels(Sketch.from_json(_sent("sketch")))
+    about = {"Grid-Width": str(grid.shape[1]), "Notes": json.dumps(notes)}
+    return grid.astype("<f4").tobytes(), BINARY | about
 
 
 @api.post("/pictures/<int:number>/outline")
@@ -85,7 +87,6 @@ def save(number: int) -> ResponseReturnValue:
     sketch, beta = Sketch.from_json(_sent("sketch")), checked_number(_sent("beta"))
     document = _document(number)
     saving.check_writable(document.job)
-    document.levels(sketch)  # hints that give no mask are refused before anything is written
     with _gallery().saving:
         at_risk = saving.at_risk(document.job, _sent("revision"))
         if at_risk and at_risk != _sent("replace"):
@@ -98,9 +99,13 @@ def _gallery() -> Gallery:
 
 
 def _document(number: int) -> Document:
+    return _gallery().opened(_checked(number))
+
+
+def _checked(number: int) -> int:
     if number >= len(_gallery().jobs):
         abort(404, f"There is no picture {number}.")
-    return _gallery().open(number)
+    return number
 
 
 def _sent(name: str) -> Any:

@@ -10,7 +10,7 @@ from PIL import Image
 
 from hncseg.arrays import Array, Floats, Integers
 from hncseg.errors import InputError
-from hncseg.image.hints import Hints, size_text
+from hncseg.image.hints import size_text
 from hncseg.image.object import Draft, ObjectFinder
 from hncseg.io.images import read_image
 from hncseg.pipeline.job import Job
@@ -28,8 +28,8 @@ class Document:
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.raster = load_page(job).raster
-        self._finder = ObjectFinder(self.raster.picture, load_settings(job).graph)
+        self.raster, self.settings = load_page(job).raster, load_settings(job)
+        self._finder = ObjectFinder(self.raster.picture, self.settings.graph)
         self._base: tuple[bytes, Array] | None = None
         self._draft: tuple[Sketch, Draft] | None = None
         self._drafting, self._refining = threading.Lock(), threading.Lock()
@@ -57,10 +57,11 @@ class Document:
         paint(labels, sketch.strokes)
         return labels
 
-    def levels(self, sketch: Sketch) -> Floats:
-        """Return the β above which each cell of a coarse grid over the picture is object."""
+    def levels(self, sketch: Sketch) -> tuple[Floats, tuple[str, ...]]:
+        """Return the β above which each cell of a grid over the picture is object, and notes."""
         with self._drafting:
-            return self._drafted(sketch).levels()
+            draft = self._drafted(sketch)
+            return draft.levels(), draft.notes
 
     def crossings(self, sketch: Sketch, beta: float) -> Integers:
         """Return where the full-size mask changes along its rows, each as y·(width + 1) + x."""
@@ -72,9 +73,7 @@ class Document:
 
     def _drafted(self, sketch: Sketch) -> Draft:
         if self._draft is None or self._draft[0] != sketch:
-            labels = self.scribbles(sketch)
-            hints = Hints(box=sketch.box, scribbles=labels if labels.max() else None)
-            self._draft = sketch, self._finder.draft(hints)
+            self._draft = sketch, self._finder.draft(sketch.hints(self.scribbles(sketch)))
         return self._draft[1]
 
     def _base_labels(self, png: bytes) -> Array:

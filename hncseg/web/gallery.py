@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from hncseg.pipeline.job import Job
@@ -11,7 +12,7 @@ OPEN_PICTURES = 2  # trades memory for going back to the last picture at once
 
 
 class Gallery:
-    """Opens pictures as they are asked for.
+    """Reads pictures as they are asked for.
 
     Attributes
     ----------
@@ -22,7 +23,16 @@ class Gallery:
     def __init__(self, jobs: Sequence[Job]) -> None:
         self.jobs = jobs
         self.saving = threading.Lock()
-        self.open = lru_cache(OPEN_PICTURES)(self._open)
+        self._modified: dict[int, int] = {}
+        self._read = lru_cache(OPEN_PICTURES)(lambda number, _: Document(jobs[number]))
 
-    def _open(self, number: int) -> Document:
-        return Document(self.jobs[number])
+    def open(self, number: int) -> Document:
+        """Return a picture as its file is now."""
+        job = self.jobs[number]
+        with suppress(OSError):  # reading it will tell what is wrong
+            self._modified[number] = (job.origin / job.name).stat().st_mtime_ns
+        return self.opened(number)
+
+    def opened(self, number: int) -> Document:
+        """Return a picture as the page shows it, even if its file has changed since."""
+        return self._read(number, self._modified.get(number))

@@ -1,12 +1,13 @@
-"""Saving a sketch's mask by running the very job that the shown command runs."""
+"""Saving a sketch and its mask, without replacing anything that the user could miss."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
-from hncseg.errors import HncsegError, InputError
+from hncseg.errors import InputError
+from hncseg.image.segment import segment_picture
 from hncseg.io.atomic import write_bytes
-from hncseg.pipeline.job import HintSources, Job, run_job
+from hncseg.pipeline.job import HintSources, Job
+from hncseg.pipeline.save import encode
 from hncseg.web.command import segment_command
 from hncseg.web.document import Document, digest
 from hncseg.web.scribbles import KIND, Record, encode_scribbles, scribbles_path
@@ -34,34 +35,32 @@ def at_risk(job: Job, revision: str | None) -> list[str]:
 
     The page knows the scribbles with this `revision`, and the results saved with them.
     """
-    scribbles, outputs = scribbles_path(job), job.outputs
-    found = _digests(scribbles.parent, [*outputs.names(*outputs.kinds), scribbles.name])
+    path, outputs = scribbles_path(job), job.outputs
+    files = map(path.with_name, [*outputs.names(*outputs.kinds), path.name])
+    found = {file.name: digest(file.read_bytes()) for file in files if file.is_file()}
     known = {}
-    if revision and found.get(scribbles.name) == revision:
-        known = Record.read(scribbles).results | {scribbles.name: revision}
+    if revision and found.get(path.name) == revision:
+        known = Record.read(path).results | {path.name: revision}
     return [str(outputs.folder / name) for name in found if found[name] != known.get(name)]
 
 
 def save(document: Document, sketch: Sketch, beta: float) -> Saved:
-    """Write the scribbles, and then the results that `hncseg segment` makes of them."""
-    path, labels = scribbles_path(document.job), document.scribbles(sketch)
-    hints = HintSources(box=sketch.box, scribbles=path if labels.max() else None)
-    options = {**document.job.options, "beta": beta or None}
-    job = replace(document.job, hints=hints, options=options)
+    """Segment and encode as `hncseg segment` does; then write the scribbles and the results."""
+    job, raster, path = document.job, document.raster, scribbles_path(document.job)
+    labels = document.scribbles(sketch)
+    hints = sketch.hints(labels)
+    settings = replace(document.settings, goal=replace(document.settings.goal, beta=beta or None))
+    mask = segment_picture(raster.picture, hints, settings).mask
+    encoded = {kind: encode(kind, [(raster, mask)], job.name) for kind in job.outputs.kinds}
+    results = {job.outputs.name(kind, file.suffix): file.content for kind, file in encoded.items()}
+    digests = {name: digest(content) for name, content in results.items()}
+    scribbles = encode_scribbles(labels, Record(document.fingerprint, sketch.box, beta, digests))
 
-    png, record = encode_scribbles(labels), Record(document.fingerprint, sketch.box, beta)
-    write_bytes(path, record.added_to(png))
-    report = run_job(job)
-    if report.error:
-        raise HncsegError(report.error)
-    names = [Path(file).name for file in report.outputs.values()]
-    complete = replace(record, results=_digests(path.parent, names)).added_to(png)
-    write_bytes(path, complete)
+    write_bytes(path, scribbles)  # first, since the rest can be made again from it
+    for name, content in results.items():
+        write_bytes(path.with_name(name), content)
 
-    files = [*report.outputs.values(), str(job.outputs.folder / path.name)]
-    return Saved(files, segment_command(job), digest(complete))
-
-
-def _digests(folder: Path, names: list[str]) -> dict[str, str]:
-    files = [folder / name for name in names]
-    return {file.name: digest(file.read_bytes()) for file in files if file.is_file()}
+    sources = HintSources(box=sketch.box, scribbles=None if hints.scribbles is None else path)
+    again = replace(job, hints=sources, options={**job.options, "beta": settings.goal.beta})
+    files = [str(job.outputs.folder / name) for name in (*results, path.name)]
+    return Saved(files, segment_command(again), digest(scribbles))

@@ -53,10 +53,6 @@ class Record:
         except (KeyError, TypeError, ValueError):
             return cls()
 
-    def added_to(self, png: bytes) -> bytes:
-        """Return the PNG with this record as its comment."""
-        return sign_png(png, comment=json.dumps(asdict(self)))
-
 
 class Earlier(NamedTuple):
     """Saved work. `revision` is given only to a file that a save may replace without asking."""
@@ -71,12 +67,12 @@ def scribbles_path(job: Job) -> Path:
     return job.origin / job.outputs.folder / job.outputs.name(KIND, ".png")
 
 
-def encode_scribbles(labels: Array) -> bytes:
+def encode_scribbles(labels: Array, record: Record) -> bytes:
     """Return labels as a PNG of coloured strokes on transparency."""
     image, file = Image.fromarray(labels), io.BytesIO()
     image.putpalette(PALETTE)
     image.save(file, "png", transparency=UNMARKED)
-    return file.getvalue()
+    return sign_png(file.getvalue(), comment=json.dumps(asdict(record)))
 
 
 def read_earlier(document: Document) -> Earlier | None:
@@ -89,4 +85,4 @@ def read_earlier(document: Document) -> Earlier | None:
     if labels.max() > BACKGROUND:
         raise InputError("they have more labels than object and background")
     revision = digest(path.read_bytes()) if record.picture == document.fingerprint else None
-    return Earlier(encode_scribbles(labels) if labels.max() else None, record, revision)
+    return Earlier(encode_scribbles(labels, record) if labels.max() else None, record, revision)

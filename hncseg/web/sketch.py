@@ -4,8 +4,9 @@ import base64
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+from hncseg.arrays import Array
 from hncseg.errors import InputError
-from hncseg.image.hints import BACKGROUND, OBJECT, UNMARKED
+from hncseg.image.hints import BACKGROUND, OBJECT, UNMARKED, Hints
 
 MAX_NUMBER = 1e9  # beyond any picture, and small enough to square
 
@@ -37,6 +38,10 @@ class Sketch:
             )
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"the sketch is malformed ({error})") from error
+
+    def hints(self, labels: Array) -> Hints:
+        """Return the hints, given the strokes as labels. The eraser may have left none."""
+        return Hints(box=self.box, scribbles=labels if labels.max() else None)
 
 
 def checked_box(sent: Any) -> tuple[int, ...] | None:

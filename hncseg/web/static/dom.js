@@ -10,9 +10,9 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-export function setItems(list, texts) {
-  const item = (textContent) => Object.assign(document.createElement("li"), { textContent });
-  list.replaceChildren(...texts.map(item));
+export function setItems(parent, texts, tag = "li") {
+  const item = (textContent) => Object.assign(document.createElement(tag), { textContent });
+  parent.replaceChildren(...texts.map(item));
 }
 
 /** Open a dialog, and resolve to the value of the button that closes it; "" if none does. */

@@ -1,7 +1,6 @@
 """Starting `hncseg edit` and Chromium, and using the page as a person would."""
 
 import shutil
-import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -27,7 +26,7 @@ def editor_process(*arguments, cwd=None):
         try:
             yield process.stdout.readline().strip()
         finally:
-            process.send_signal(signal.SIGTERM)
+            process.terminate()
 
 
 class Editor:

@@ -14,9 +14,8 @@ export class Edits {
 
   show(work) {
     this.#work = work;
-    const { base, box, strokes } = work?.sketch ?? BLANK;
     $("undo").disabled = !work?.history.canUndo;
     $("redo").disabled = !work?.history.canRedo;
-    $("clear").disabled = !(base || box || strokes.length);
+    $("clear").disabled = !work || work.isBlank;
   }
 }

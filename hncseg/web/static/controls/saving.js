@@ -1,7 +1,7 @@
 // Saving, its receipt, and the questions that keep work from being lost.
 
 import { $, ask, setItems, setText } from "../dom.js";
-import { tellFailure } from "./notice.js";
+import { dismiss, tellFailure } from "./notice.js";
 
 export class Saving {
   #work = null;
@@ -39,6 +39,7 @@ export class Saving {
   async #save() {
     if (this.#busy) return;
     this.#busy = true;
+    dismiss();
     this.show(this.#work);
     await saveOrAsk(this.#work).catch(tellFailure);
     this.#busy = false;
@@ -49,7 +50,7 @@ export class Saving {
     this.#receipt = receipt;
     this.#closed = false;
     setItems($("files"), receipt.files);
-    setText($("command"), receipt.command);
+    setItems($("command"), receipt.command.split(/(?<= )(?=--)/), "span"); // wraps between options
     setText($("copy"), "Copy");
   }
 

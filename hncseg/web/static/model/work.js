@@ -10,6 +10,7 @@ const REST_MS = 250; // before the full-size outline is asked for: longer wastes
 
 export class Work extends EventTarget {
   chain = null;
+  notes = [];
   /** {crossings, width, height}, from the chain at once and at full size after a rest. */
   mask = null;
   /** The sketch as it would be if the gesture in progress ended now. */
@@ -35,6 +36,11 @@ export class Work extends EventTarget {
 
   get sketch() {
     return this.history.present;
+  }
+
+  get isBlank() {
+    const { base, strokes, box } = this.sketch;
+    return !(base || strokes.length || box);
   }
 
   get unsaved() {
@@ -111,6 +117,7 @@ export class Work extends EventTarget {
     const grid = await api.levels(this.number, sketch).catch((error) => void this.#failed(error));
     if (sketch !== this.sketch) return;
     this.#answered = sketch;
+    this.notes = grid?.notes ?? [];
     this.chain = grid ? new Chain(grid, this.betaRange) : null;
     this.slide(this.beta);
     this.settle();

@@ -12,16 +12,17 @@ const mapOf = cached(levelMap);
 
 export function drawMask(context, matrix, work, mask, view) {
   if (!mask) return;
-  const frame = [matrix.e, matrix.f, matrix.a * work.width, matrix.d * work.height];
+  const [left, top] = [matrix.e, matrix.f];
+  const [width, height] = [matrix.a * work.width, matrix.d * work.height];
   const outline = new Path2D();
   outline.addPath(pathOf(mask), matrix.scale(work.width / mask.width, work.height / mask.height));
 
   if (view === "levels") {
     context.imageSmoothingEnabled = false;
-    context.drawImage(mapOf(work.chain), ...frame);
+    context.drawImage(mapOf(work.chain), left, top, width, height);
   } else {
     const outside = new Path2D(outline);
-    outside.rect(...frame);
+    outside.rect(left - 1, top - 1, width + 2, height + 2); // so that no sliver of the edge shows
     context.fillStyle = view === "cutout" ? context.createPattern(checker(), "repeat") : SHADE;
     context.fill(outside, "evenodd");
   }

@@ -1,6 +1,7 @@
 // Where the picture lies on the stage. Emits "change".
 
-const MARGIN = 24;
+const MARGIN = 16;
+const BUTTON_ROOM = 48; // under a fitted picture, for the view and zoom buttons
 const MAX_SCALE = 40;
 const KEPT_IN_SIGHT = 48; // pixels of the picture that panning leaves on the stage
 
@@ -39,7 +40,7 @@ export class Viewport extends EventTarget {
     this.#picture = picture;
     const scale = this.#fittingScale();
     const { x, y } = this.middle;
-    this.#place(scale, x - (scale * picture.width) / 2, y - (scale * picture.height) / 2);
+    this.#place(scale, x - (scale * picture.width) / 2, y - (scale * picture.height + BUTTON_ROOM) / 2);
     this.#fitted = true;
   }
 
@@ -56,7 +57,8 @@ export class Viewport extends EventTarget {
   #fittingScale() {
     const room = (length) => Math.max(length - 2 * MARGIN, 1);
     const across = room(this.#stage.clientWidth) / this.#picture.width;
-    return Math.min(across, room(this.#stage.clientHeight) / this.#picture.height, MAX_SCALE);
+    const down = room(this.#stage.clientHeight - BUTTON_ROOM) / this.#picture.height;
+    return Math.min(across, down, MAX_SCALE);
   }
 
   #place(scale, left, top) {

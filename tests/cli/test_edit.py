@@ -1,0 +1,71 @@
+import re
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from hncseg.web.gallery import Gallery
+from hncseg.web.server import Server
+from tests.pictures import hncseg, save
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save("cat.png")
+
+
+def test_it_prints_its_address_serves_the_page_and_stops_on_ctrl_c():
+    command = [sys.executable, "-m", "hncseg", "edit", "cat.png", "--no-browser"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes) as process:
+        try:
+            address = process.stdout.readline()
+            assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{32}\n", address)
+            assert b"<canvas" in build_opener(ProxyHandler({})).open(address.strip()).read()
+            process.send_signal(signal.SIGINT)
+            messages = process.communicate(timeout=30)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 130
+    assert "token" not in messages
+    assert "Traceback" not in messages
+
+
+def test_it_listens_on_loopback_only():
+    with Server(Gallery([])).http as http:
+        assert http.socket.getsockname()[0] == "127.0.0.1"
+
+
+def test_a_port_in_use_is_one_line():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        run = hncseg("edit", "cat.png", "--no-browser", "--port", port)
+    assert run.code == 1
+    assert run.stderr == f"Error: cannot listen on port {port}: Address already in use\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "cause"),
+    [
+        (["missing.png"], 2, "does not exist"),
+        (["notes.txt"], 1, "notes.txt"),
+        (["empty"], 1, "there is no image in this folder"),
+        (["/dev/null"], 2, "files and folders"),
+        (["cat.png", "-o", "mask.png"], 2, "-o takes a folder"),
+        (["cat.png", "-o", "-"], 2, "-o takes a folder"),
+        (["cat.png", "--neighbors", "5"], 2, "neighbors"),
+        (["cat.png", "--page", "3"], 1, "there is no page 3"),
+        (["cat.png", "--max-megapixels", "0.001"], 1, "--max-megapixels"),
+    ],
+)
+def test_bad_input_is_refused_before_listening(arguments, code, cause):
+    Path("notes.txt").write_text("no picture")
+    Path("empty").mkdir()
+    run = hncseg("edit", "--no-browser", *arguments)
+    assert (run.code, run.stdout) == (code, b"")
+    assert cause in run.stderr

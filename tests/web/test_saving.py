@@ -1,0 +1,170 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+from hncseg.pipeline.job import Reading
+from tests.pictures import disc, hncseg, load, photo, save, tree
+
+DAB = {"label": 1, "width": 6, "points": [26, 18]}
+EDGE = {"label": 2, "width": 4, "points": [55, 3, 55, 37]}
+FLOOD = {"width": 500, "points": [0, 0]}
+SKETCHES = {
+    "nothing": {},
+    "strokes": {"strokes": [DAB, EDGE]},
+    "object only": {"strokes": [DAB], "beta": 3.25},
+    "background only": {"strokes": [EDGE]},
+    "box only": {"box": [10, 3, 45, 34]},
+    "everything": {"strokes": [DAB, EDGE], "box": [10, 3, 45, 34], "beta": -3.0625},
+    "all erased": {"strokes": [DAB, FLOOD | {"label": 0}]},
+    "all object": {"strokes": [FLOOD | {"label": 1}]},
+    "all marked": {"strokes": [FLOOD | {"label": 2}, DAB]},
+}
+FILES = ["out/cat_mask.png", "out/cat_cutout.png", "out/cat_scribbles.png"]
+
+
+@pytest.fixture
+def page(edit):
+    return edit(str(save("cat.png")))
+
+
+def assert_reproduced(saved, run_shown):
+    before = tree(".")
+    for result in saved["files"][:-1]:
+        Path(result).unlink()
+    run_shown(saved["command"])
+    assert tree(".") == before
+
+
+@pytest.mark.parametrize("sketch", SKETCHES.values(), ids=SKETCHES)
+def test_the_command_writes_the_same_bytes(page, run_shown, sketch):
+    saved = page.save(**sketch).json
+    assert saved["files"] == FILES
+    assert_reproduced(saved, run_shown)
+
+
+@pytest.mark.parametrize("sketch", SKETCHES.values(), ids=SKETCHES)
+def test_resuming_and_saving_again_changes_nothing(edit, page, sketch):
+    page.save(**sketch)
+    before, later = tree("."), edit("cat.png")
+    earlier = later.open()["earlier"]
+    assert (earlier["sketch"]["box"], earlier["beta"]) == (sketch.get("box"), sketch.get("beta", 0))
+    assert later.save(**earlier["sketch"], beta=earlier["beta"]).status_code == 200
+    assert tree(".") == before
+
+
+def test_the_command_carries_the_page_and_the_graph_options(edit, run_shown):
+    stack = np.stack([photo(seed=k)[..., 0] for k in range(5)]).astype(np.float32)
+    tifffile.imwrite("stack.tif", stack, photometric="minisblack")
+    page = edit("stack.tif", reading=Reading(page=0, max_megapixels=2), neighbors=4, alpha=7.5)
+    saved = page.save(strokes=[DAB]).json
+    assert "--neighbors 4 --alpha 7.5 --page 0 --max-megapixels 2 " in saved["command"]
+    assert_reproduced(saved, run_shown)
+
+
+def test_a_turned_photo_is_edited_as_it_is_displayed(edit, run_shown):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    page = edit(str(save("turned.jpg", exif=exif)))
+    assert (page.open()["width"], page.open()["height"]) == (40, 60)
+    assert_reproduced(page.save(strokes=[DAB | {"points": [21, 26]}]).json, run_shown)
+    assert load("out/turned_mask.png")[26, 21] == 255
+
+
+def test_like_names_in_a_folder_get_files_of_their_own(edit, run_shown):
+    for name in ("in/a/x.jpg", "in/a/x.png", "in/b/x.jpg"):
+        save(name)
+    page = edit("in")
+    saves = [page.save(number, strokes=[DAB]).json for number in range(3)]
+    masks = ["out/a/x.jpg_mask.png", "out/a/x.png_mask.png", "out/b/x_mask.png"]
+    assert [saved["files"][0] for saved in saves] == masks
+    assert_reproduced(saves[1], run_shown)
+
+
+def test_results_beside_their_pictures_are_not_taken_for_pictures(edit):
+    save("in/cat.png")
+    hncseg("segment", "in", "-o", "in")
+    edit("in", output="in").save(strokes=[DAB], replace=["in/cat_mask.png"])
+    listed = edit("in", output="in").get("pictures").json["pictures"]
+    assert listed == [{"name": "in/cat.png", "saved": True}]
+
+
+@pytest.mark.parametrize("name", ["cat_mask.png", "cat_cutout.png", "cat_scribbles.png"])
+def test_an_input_is_never_replaced(edit, name):
+    save("in/cat.png")
+    save(f"in/{name}")
+    before, page = tree("."), edit("in", output="in")
+    assert f"would replace your in/{name}" in page.open()["warning"]
+    assert page.save(replace=[f"in/{name}"]).status_code == 400
+    assert tree(".") == before
+
+
+def test_a_page_replaces_its_own_save_without_asking(page):
+    page.save(strokes=[DAB])
+    assert page.save(strokes=[DAB, EDGE]).status_code == 200
+    assert load("out/cat_scribbles.png")[20, 55] == 2
+
+
+def retouch_the_mask(edit):
+    save("out/cat_mask.png", disc(radius=5))
+    return FILES[:1]
+
+
+def run_segment(edit):
+    hncseg("segment", "cat.png", "--box", "1,1,20,20", "-o", "out")
+    return FILES[:1]
+
+
+def save_in_another_tab(edit):
+    other = edit("cat.png")
+    other.open()
+    other.save(strokes=[EDGE])
+    return FILES
+
+
+@pytest.mark.parametrize("meanwhile", [retouch_the_mask, run_segment, save_in_another_tab])
+def test_other_work_is_replaced_only_by_name(edit, page, meanwhile):
+    page.save(strokes=[DAB])
+    at_risk, before = meanwhile(edit), tree(".")
+    for agreed in ([], ["out/other.png"]):
+        refused = page.save(strokes=[DAB], replace=agreed)
+        assert (refused.status_code, refused.json["atRisk"]) == (409, at_risk)
+    assert tree(".") == before
+    assert page.save(strokes=[DAB], replace=at_risk).status_code == 200
+
+
+def test_strokes_of_another_picture_with_this_name_are_told_apart(edit, page):
+    page.save(strokes=[DAB])
+    other = edit(str(save("elsewhere/cat.png", photo(seed=1))))
+    assert other.open()["earlier"]["otherPicture"]
+    assert other.save().json["atRisk"] == FILES
+
+
+def test_scribbles_painted_in_another_program_are_resumed(page):
+    painted = np.zeros((40, 60, 3), np.uint8)
+    painted[16:20, 22:30], painted[:, 54:57] = (255, 255, 0), (0, 0, 255)
+    save("out/cat_scribbles.png", painted)
+    sketch = page.open()["earlier"]["sketch"]
+    assert page.save(**sketch).json["atRisk"] == FILES[2:]
+    page.save(**sketch, replace=FILES[2:])
+    assert np.array_equal(load(FILES[2]), (painted[..., 0] > 0) + 2 * (painted[..., 2] > 0))
+
+
+@pytest.mark.parametrize(
+    ("scribbles", "cause"),
+    [(np.ones((9, 9), np.uint8), "9×9"), (np.full((40, 60), 3, np.uint8), "more labels")],
+)
+def test_unusable_scribbles_are_explained_and_kept(page, scribbles, cause):
+    save("out/cat_scribbles.png", scribbles)
+    assert cause in page.open()["warning"]
+    assert page.save().status_code == 409
+
+
+def test_a_save_that_fails_says_why_and_can_be_tried_again(page):
+    Path("out/cat_mask.png").mkdir(parents=True)
+    assert "cannot write" in page.save(strokes=[DAB]).json["error"]
+    shutil.rmtree("out")
+    assert page.save(strokes=[DAB]).json["files"] == FILES
