@@ -20,7 +20,7 @@ from hncseg.pipeline.job import Job, Report
     "--min-share",
     type=click.FloatRange(0, 0.5),
     metavar="SHARE",
-    help="The least share of a cluster on each side of its split.  [default: 0.01]",
+    help="The least share of the table in a cluster.  [default: 0.01]",
 )
 @tables.graph_options
 @tables.format_options
@@ -46,5 +46,5 @@ def describe(report: Report) -> str:
     """Word the clusters' sizes, the value of each split, and where the result went."""
     lines = ["Rows in each cluster: " + "  ".join(f"{size:,}" for size in report.facts["sizes"])]
     if values := report.facts["nc"]:
-        lines.append("NC of each split: " + "  ".join(f"{value:.3g}" for value in values))
+        lines.append("NC added by each split: " + "  ".join(f"{value:.3g}" for value in values))
     return "\n".join([*lines, list_outputs(report)])

@@ -171,8 +171,8 @@ class Features:
         chosen = [at for at in chosen if at not in identifiers]
         if not chosen:
             raise InputError(
-                f"{table.name}: there is no column to compare rows by: none varies, or all name the "
-                "rows; see --delimiter and --use"
+                f"{table.name}: there is no column to compare rows by: none varies, or all name "
+                "the rows; see --delimiter and --use"
             )
         keys = _keys(table)
         self._numeric = {keys[at]: at not in text and cells.is_numeric(at) for at in chosen}

@@ -5,8 +5,9 @@ the same whether one row is unlabelled or nearly all. A random forest scales the
 is itself a weighted mean over the labelled rows that share a leaf, so it supplies edges too.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from typing import Self
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
@@ -42,14 +43,34 @@ class ForestVote:
     forest: RandomForestClassifier
     n_classes: int
 
-    def shares(self, points: Floats, held_out: Integers | None) -> Floats:
-        """Return each class's share of the trees' votes; a fitted row gets no vote from itself."""
-        shares = np.zeros((len(points), self.n_classes))
-        shares[:, self.forest.classes_] = (
-            self.forest.predict_proba(points)
-            if held_out is None
-            else self.forest.oob_decision_function_[held_out]
+    @classmethod
+    def fit(
+        cls, points: Floats, codes: Integers, n_classes: int, random: np.random.RandomState
+    ) -> Self:
+        """Grow a forest that remembers each row's votes from the trees that did not see it."""
+        leaf = 1 + len(codes) * n_classes // LEAF_CELLS
+        trees = RandomForestClassifier(
+            TREES, min_samples_leaf=leaf, oob_score=True, random_state=random
         )
+        return cls(trees.fit(points, codes), n_classes)
+
+    def scalings(self) -> list[Floats | float]:
+        """Return ways to scale the columns by their importance."""
+        importances = self.forest.feature_importances_
+        if not importances.any():
+            return [1.0]
+        return [(importances / importances.max()) ** power for power in POWERS]
+
+    def shares(self, points: Floats, held_out: Integers | None) -> Floats:
+        """Return each class's share of the votes for new `points`, or for fitted rows."""
+        forest = self.forest
+        votes = (
+            forest.predict_proba(points)
+            if held_out is None
+            else forest.oob_decision_function_[held_out]
+        )
+        shares = np.zeros((len(votes), self.n_classes))
+        shares[:, forest.classes_] = votes
         return shares
 
 
@@ -86,34 +107,20 @@ def fit_adaptive(
 ) -> AdaptiveLinker:
     """Choose the scales with which the other rows best predict each sampled row's label."""
     points, codes = labelled.points[:SAMPLE_ROWS], labelled.codes[:SAMPLE_ROWS]
-    truth = np.eye(labelled.n_classes)[codes]
-    vote = None
-    scalings: list[Floats | float] = [1.0]
-    if forest:
-        leaf = 1 + truth.size // LEAF_CELLS
-        trees = RandomForestClassifier(
-            TREES, min_samples_leaf=leaf, oob_score=True, random_state=random
-        )
-        vote = ForestVote(trees.fit(points, codes), labelled.n_classes)
-        importances = trees.feature_importances_
-        if importances.any():
-            scalings = [(importances / importances.max()) ** power for power in POWERS]
+    vote = ForestVote.fit(points, codes, labelled.n_classes, random) if forest else None
+    judged = np.flatnonzero(np.bincount(labelled.codes)[codes] > 1)  # none predicts a lone row
+    truth = np.eye(labelled.n_classes)[codes[judged]]
 
-    searches = [
-        (
-            scales,
-            nearest_others(labelled.points * scales, n_neighbors, first=len(codes), exact=exact),
-        )
-        for scales in scalings
-    ]
-    trials = (
-        (scales, sharpness, labelled.tally(rows, _weights(squared, squared, sharpness)))
-        for (scales, (rows, squared)), sharpness in product(searches, SHARPNESSES)
-    )
-    scales, sharpness, pull = min(
-        trials, key=lambda trial: round(np.sum((trial[2] - truth) ** 2), 6)
-    )
-    share = _best_share(pull, vote.shares(points, np.arange(len(codes))), truth) if vote else 0.0
+    def trials() -> Iterator[tuple[float, Floats | float, float, Floats]]:
+        for scales in vote.scalings() if vote else [1.0]:
+            scaled = labelled.points * scales
+            rows, squared = nearest_others(scaled, n_neighbors, first=len(codes), exact=exact)
+            for sharpness in SHARPNESSES:
+                pull = labelled.tally(rows, _weights(squared, squared, sharpness))[judged]
+                yield round(np.sum((pull - truth) ** 2), 6), scales, sharpness, pull
+
+    _, scales, sharpness, pull = min(trials(), key=lambda trial: trial[0])
+    share = _best_share(pull, vote.shares(points, judged), truth) if vote else 0.0
     return AdaptiveLinker(n_neighbors, exact, scales, sharpness, vote, share)
 
 

@@ -8,15 +8,17 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
 
-from hncseg.arrays import Floats, Integers
+from hncseg.arrays import INDEX, Floats, Integers
+from hncseg.cuts.criteria import Cut
 from hncseg.cuts.hierarchy import recursive_cuts
+from hncseg.cuts.problem import weights_of_nodes
 from hncseg.cuts.proposals import best_split
 from hncseg.graph import Graph
 from hncseg.learn.encoding import Encoder, as_frame
 from hncseg.learn.gaussian import check_epsilon, gaussian_edges, usual_distance
 from hncseg.learn.neighbors import nearest_others
 from hncseg.learn.pairs import NEIGHBOR_GRAPHS, arc_graph, fit_pairing
-from hncseg.learn.sparse import SparseGrid
+from hncseg.learn.sparse import SparseGrid, squared_distances
 from hncseg.options import check_range
 
 # An edge of the usual length for its two ends weighs exp(−SHARPNESS). Higher follows thin
@@ -24,10 +26,17 @@ from hncseg.options import check_range
 SHARPNESS = 1.0
 # No edge weighs less than this, so that an outlier stays with its nearest rows.
 LIGHTEST = 1e-6
+# Each row has this many far edges, each to the nearest of this many rows.
+FAR_EDGES, FAR_DRAWS = 2, 32
+# They carry this share of the weight: more joins islands better, and cuts through thin shapes.
+# The share falls beyond this many rows, as the share of edges across a shape does.
+FAR_SHARE, FAR_ROWS = 0.003, 10_000
+# However many clusters are asked for, one may be this share of their mean volume.
+SMALLEST_OF_MEAN = 0.5
 
 
 class HNCClustering(ClusterMixin, BaseEstimator):
-    """Clusters of low normalized cut, C/d(S) + C/d(S̄), found by parametric cuts.
+    """Clusters S of low normalized cut, the sum of C(S, S̄) / d(S), found by parametric cuts.
 
     The cluster that splits best is split until there are `n_clusters`. Data frames may hold text
     and gaps. Identical rows count as one, and so share a cluster.
@@ -37,7 +46,7 @@ class HNCClustering(ClusterMixin, BaseEstimator):
     n_clusters : int
         There are fewer only if no cluster can be split.
     min_share : float
-        The least share of a cluster's volume on each side of its split.
+        The least share of the volume in a cluster, up to half of the mean cluster's.
     graph, epsilon, n_neighbors, random_state
         As for `row_graph`.
 
@@ -47,7 +56,7 @@ class HNCClustering(ClusterMixin, BaseEstimator):
         Each row's cluster, from 0, the largest first.
     n_clusters_ : int
     cut_values_ : ndarray
-        The normalized cut of each split. A jump suggests where to stop.
+        What each split added to the normalized cut. A jump suggests where to stop.
 
     Examples
     --------
@@ -86,8 +95,11 @@ class HNCClustering(ClusterMixin, BaseEstimator):
             n_neighbors=self.n_neighbors,
             random_state=self.random_state,
         )
-        splitter = partial(best_split, min_share=self.min_share)
-        hierarchy = recursive_cuts(graph, self.n_clusters, splitter=splitter)
+        least = min(self.min_share, SMALLEST_OF_MEAN / self.n_clusters) * graph.degrees.sum()
+        splitter = partial(_split, least_volume=least)
+        hierarchy = recursive_cuts(
+            graph, self.n_clusters, splitter=splitter, node_weights=graph.degrees
+        )
         self.labels_ = _largest_first(hierarchy.finest[node_of_row])
         self.n_clusters_, self.cut_values_ = hierarchy.n_parts, hierarchy.values
         return self
@@ -116,23 +128,25 @@ def row_graph(
         The pairs that get an edge. "neighbors" is "exact" up to about 20,000 rows.
     epsilon : float, optional
         Use the published weights exp(−dist² / 2ε²). A complete graph or a grid always does, by
-        default with the usual distance between neighbours as ε. Otherwise each row's own
-        neighbours set the scale of its edges.
+        default with half the usual distance between neighbours as ε. Otherwise each row's own
+        neighbours set the scale of its edges, and two light, far edges a row join any islands.
     n_neighbors : int
         The number of neighbours of a row.
     random_state : int, RandomState or None
-        Seeds the grid's sample.
+        Seeds the grid's sample and the far edges.
     """
     check_range("n_neighbors", n_neighbors, 1)
     check_epsilon(epsilon)
     frame = as_frame(BaseEstimator(), X, reset=True)
     points = Encoder(frame, unit_range=True).points(frame)
+    random = check_random_state(random_state)
     if len(points) == 1:
         return Graph.from_edges(1, [], [], [])
     if epsilon is None and graph in NEIGHBOR_GRAPHS:
-        return _self_scaled_graph(points, n_neighbors, exact=graph == "exact")
-    pairing = fit_pairing(graph, points, n_neighbors, check_random_state(random_state))
-    edges = gaussian_edges(pairing, points, len(points), epsilon or usual_distance(points))
+        near = _self_scaled_graph(points, n_neighbors, exact=graph == "exact")
+        return _with_far_edges(near, points, random)
+    pairing = fit_pairing(graph, points, n_neighbors, random)
+    edges = gaussian_edges(pairing, points, len(points), epsilon or usual_distance(points) / 2)
     return Graph(len(points), *map(np.concatenate, zip(*edges, strict=True)))
 
 
@@ -141,6 +155,38 @@ def _self_scaled_graph(points: Floats, n_neighbors: int, *, exact: bool) -> Grap
     reach = np.sqrt(np.median(squared, axis=1)) + np.finfo(np.float32).tiny
     weights = np.exp(-SHARPNESS * squared / (reach[:, None] * reach[rows]))
     return arc_graph(rows, np.maximum(weights, LIGHTEST))
+
+
+def _with_far_edges(near: Graph, points: Floats, random: np.random.RandomState) -> Graph:
+    """Add light edges from each row to the nearest of a few rows drawn at random.
+
+    Text columns break the neighbours into islands. Without these edges every union of islands
+    would be a perfect cut, however unlike its rows.
+    """
+    n = len(points)
+    rows = np.tile(np.arange(n, dtype=INDEX), FAR_EDGES)
+    partners, squared = rows.copy(), np.full(len(rows), np.inf)
+    for _ in range(FAR_DRAWS):
+        drawn = (rows + random.randint(1, n, len(rows))) % n
+        to_drawn = squared_distances(points, rows, drawn)
+        nearer = to_drawn < squared
+        partners[nearer], squared[nearer] = drawn[nearer], to_drawn[nearer]
+    share = FAR_SHARE / np.sqrt(1 + n / FAR_ROWS)
+    weights = np.full(len(rows), share * near.weights.sum() / len(rows))
+    return Graph(n, np.r_[near.u, rows], np.r_[near.v, partners], np.r_[near.weights, weights])
+
+
+def _split(part: Graph, *, node_weights: Floats | None, least_volume: float) -> Cut | None:
+    """Split a cluster, valued by the rise in the sum of all clusters' C(S, S̄) / d(S)."""
+    degrees = weights_of_nodes(part, node_weights)
+    if not degrees.sum() > 2 * least_volume:
+        return None
+    cut = best_split(part, "q-normalized", degrees, least_volume / degrees.sum())
+    if cut is None:
+        return None
+    outward = degrees - part.degrees
+    leaks = [outward[side].sum() / degrees[side].sum() for side in (cut.mask, ~cut.mask)]
+    return Cut(cut.mask, max(cut.value + sum(leaks) - outward.sum() / degrees.sum(), 0.0))
 
 
 def _largest_first(labels: Integers) -> Integers:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.metrics import precision_recall_fscore_support
+from sklearn.utils.extmath import randomized_svd
 
 from hncseg.arrays import Floats, Integers
 from hncseg.errors import InputError
@@ -58,5 +59,5 @@ def leading_components(frame: pd.DataFrame) -> Floats:
     """Return each row's first two principal components, of attributes scaled to [0, 1]."""
     points = Encoder(frame, unit_range=True).points(frame)
     points -= points.mean(axis=0)
-    axes = np.linalg.svd(points, full_matrices=False).Vh[:2]
+    axes = randomized_svd(points, 2, random_state=0)[2]
     return np.pad(points @ axes.T, ((0, 0), (0, 2 - len(axes))))

@@ -30,13 +30,21 @@ def test_every_graph_finds_the_wines(graph):
     assert adjusted_rand_score(y, HNCClustering(3, graph=graph).fit_predict(X)) > 0.7
 
 
-def test_the_reported_value_is_the_normalized_cut():
+@pytest.mark.parametrize("n_clusters", [2, 4])
+def test_the_reported_values_add_up_to_the_normalized_cut(n_clusters):
     X, _ = load_wine(return_X_y=True)
-    model, weights = HNCClustering().fit(X), row_graph(X).to_scipy().toarray()
-    inside = model.labels_ == 0
-    cut = weights[inside][:, ~inside].sum()
-    expected = cut / weights[inside].sum() + cut / weights[~inside].sum()
-    assert model.cut_values_ == pytest.approx([expected])
+    model, weights = HNCClustering(n_clusters).fit(X), row_graph(X).to_scipy().toarray()
+    members = [model.labels_ == label for label in range(n_clusters)]
+    expected = sum(weights[inside][:, ~inside].sum() / weights[inside].sum() for inside in members)
+    assert model.cut_values_.sum() == pytest.approx(expected)
+
+
+def test_islands_of_text_are_grouped_by_likeness():
+    rows = np.arange(1200)
+    side, island = rows % 2, rows % 24
+    measures = np.random.default_rng(0).normal(12 * side, size=(3, 1200)).T
+    frame = pd.DataFrame(measures).add_prefix("x").assign(site=island.astype(str))
+    assert adjusted_rand_score(side, HNCClustering().fit_predict(frame)) == 1
 
 
 def test_duplicates_change_nothing():
