@@ -1,0 +1,175 @@
+"""Cells in calcium movies: accuracy on simulations beside two peers, speed and memory.
+
+    python scripts/benchmarks/cells.py accuracy
+    python scripts/benchmarks/cells.py hnccorr
+    python scripts/benchmarks/cells.py length
+    python scripts/benchmarks/cells.py halves --data MOVIE.tif
+
+The constants of hncseg were set on other seeds than these.
+"""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+from time import process_time
+
+import numpy as np
+import tifffile
+from batch import measure
+from calcium import Scene, f1, match, simulate
+from scipy import ndimage
+from skimage import feature, segmentation
+
+import hncseg
+from hncseg.image.cells.activity import read_activity, remove_glow
+from hncseg.image.cells.seeds import local_correlation
+
+FIRST_SEED = 5000
+SCENES = {
+    "discs": Scene(),
+    "rings": Scene(profile="ring"),
+    "Gaussian": Scene(profile="gaussian"),
+    "crowded": Scene(cells=55, paired=0.5),
+    "faint": Scene(spike=0.8),
+    "bright, in pairs": Scene(spike=15, profile="gaussian", paired=0.6),
+    "200 frames": Scene(frames=200, rate=0.02, spike=3),
+    "synchronous": Scene(synchrony=0.6),
+    "strong glow": Scene(neuropil=4),
+    "blurred noise": Scene(noise_blur=0.7),
+    "6 pixels wide": Scene((64, 64), diameter=6),
+    "20 pixels wide": Scene((128, 128), cells=12, diameter=20, profile="ring"),
+    "always firing": Scene(rate=0.1, decay=4),
+}
+THRESHOLDS = np.geomspace(0.02, 0.8, 14)
+
+
+def movies(scene, count):
+    start = FIRST_SEED + 100 * list(SCENES.values()).index(scene)
+    return (simulate(scene, start + k) for k in range(count))
+
+
+def watersheds(movie, diameter):
+    """Yield the cells for each threshold of the local correlation, split by a watershed.
+
+    The peer is told the diameter, and has hncseg's own averaging and background removal.
+    """
+    activity = read_activity(movie)
+    remove_glow(activity, diameter)
+    correlation = local_correlation(activity, 1)
+    for threshold in THRESHOLDS:
+        inside = ndimage.binary_opening(ndimage.binary_fill_holes(correlation > threshold))
+        depth = ndimage.gaussian_filter(ndimage.distance_transform_edt(inside), diameter / 10)
+        peaks = feature.peak_local_max(depth, round(diameter / 3), exclude_border=False)
+        markers = np.zeros(inside.shape, int)
+        markers[*peaks.T] = range(1, len(peaks) + 1)
+        labels = segmentation.watershed(-depth, markers, mask=inside)
+        large = np.flatnonzero(np.bincount(labels.ravel())[1:] > diameter**2 / 4) + 1
+        yield labels == large[:, None, None]
+
+
+def accuracy(count):
+    print(f"{'scene':18}{'F1':>6}{'lowest':>8}{'IoU':>6}{'watershed':>11}{'ms a seed':>11}")
+    hncseg.find_cells(simulate(Scene(frames=100), 0)[0])  # compiles
+    means = []
+    for name, scene in SCENES.items():
+        ours, theirs, ious, seconds, seeds = [], [], [], 0, 0
+        for movie, truth in movies(scene, count):
+            start = process_time()
+            cells = hncseg.find_cells(movie)
+            seconds, seeds = seconds + process_time() - start, seeds + cells.seeds
+            ours.append(f1(cells.masks, truth))
+            ious.extend(match(cells.masks, truth))
+            theirs.append([f1(found, truth) for found in watersheds(movie, scene.diameter)])
+        peer = np.mean(theirs, axis=0).max()  # the scene's best threshold, with hindsight
+        means.append((np.mean(ours), peer))
+        row = f"{name:18}{np.mean(ours):6.3f}{min(ours):8.2f}{np.mean(ious):6.2f}{peer:11.3f}"
+        print(f"{row}{1000 * seconds / seeds:11.1f}", flush=True)
+    print("{:18}{:6.3f}{:25.3f}".format("mean", *np.mean(means, axis=0)))
+
+
+def hnccorr(count):
+    """The authors' package with its defaults, whose cell size is that of these scenes."""
+    from hnccorr import HNCcorr, Movie
+
+    hncseg.find_cells(simulate(Scene(frames=100), 0)[0])
+    for movie, truth in movies(SCENES["discs"], count):
+        start = process_time()
+        ours = hncseg.find_cells(movie).masks
+        middle = process_time()
+        search = HNCcorr.from_config()
+        search.segment(Movie("simulated", movie.reshape(-1, 10, *movie.shape[1:]).mean(axis=1)))
+        seconds = process_time() - middle
+        theirs = masks_of(search.segmentations_to_list(), movie.shape[1:])
+        print(
+            f"hncseg F1 {f1(ours, truth):.2f} in {middle - start:.2f} s; "
+            f"hnccorr F1 {f1(theirs, truth):.2f} in {seconds:.1f} s, "
+            f"{seconds / len(search.candidates):.2f} s a seed",
+            file=sys.stderr,
+        )
+
+
+def masks_of(regions, shape):
+    masks = np.zeros((len(regions), *shape), bool)
+    for mask, region in zip(masks, regions, strict=True):
+        mask[*np.transpose(region["coordinates"])] = True
+    return masks
+
+
+def length():
+    """The whole command on a 512×512 TIFF, and on one ten times as long."""
+    scene = Scene((128, 128), frames=2000, cells=30)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for repeats in (1, 10):
+            if not os.fork():  # a child's peak memory counts what its parent held
+                write_tiled(simulate(scene, FIRST_SEED)[0], repeats)
+                os._exit(0)
+            os.wait()
+            seconds, mib = measure(sys.executable, "-m", "hncseg", "cells", "movie.tif")
+            found = json.loads(Path("hncseg-out/movie_neurofinder.json").read_text())
+            print(
+                f"{repeats * scene.frames:,} frames, {Path('movie.tif').stat().st_size >> 20:,} MiB: "
+                f"{len(found)} cells of {16 * scene.cells} in {seconds:.1f} s, {mib:.0f} MiB"
+            )
+
+
+def write_tiled(movie, repeats):
+    """Mirror a movie four times each way, each tile and each repeat at another point in time."""
+    with tifffile.TiffWriter("movie.tif", bigtiff=True) as tiff:
+        for number in range(repeats * len(movie)):
+            tiles = movie[(number + 123 * np.arange(16)) % len(movie)].reshape(
+                4, 4, *movie.shape[1:]
+            )
+            tiles[1::2], tiles[:, 1::2] = tiles[1::2, :, ::-1], tiles[:, 1::2, :, ::-1]
+            tiff.write(np.hstack(np.hstack(tiles)), contiguous=True)
+
+
+def halves(path):
+    """Without labels: are the cells of a real movie found again in each half of its frames?"""
+    movie = tifffile.imread(path)
+    whole = hncseg.find_cells(movie)
+    print(f"{len(whole)} cells, {whole.diameter:.1f} pixels wide")
+    for half in np.array_split(movie, 2):
+        found = hncseg.find_cells(half).masks
+        print(f"a half: {len(found)} cells, {len(match(found, whole.masks))} of them the same")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("part", choices=("accuracy", "hnccorr", "length", "halves"))
+    parser.add_argument("--data", type=Path, metavar="MOVIE.tif")
+    parser.add_argument("--movies", type=int, default=5, metavar="N", help="for each scene")
+    arguments = parser.parse_args()
+    if arguments.part == "halves":
+        halves(arguments.data or parser.error("halves needs --data"))
+    elif arguments.part == "length":
+        length()
+    else:
+        {"accuracy": accuracy, "hnccorr": hnccorr}[arguments.part](arguments.movies)
+
+
+if __name__ == "__main__":
+    main()
