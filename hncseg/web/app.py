@@ -1,7 +1,6 @@
 """The editor's routes."""
 
 import base64
-import json
 import logging
 import mimetypes
 from typing import Any
@@ -69,9 +68,8 @@ def image(number: int) -> ResponseReturnValue:
 @api.post("/pictures/<int:number>/levels")
 def levels(number: int) -> ResponseReturnValue:
     """Give the level image of a sketch, as float32 rows."""
-    grid, notes = _document(number).levels(Sketch.from_json(_sent("sketch")))
-    about = {"Grid-Width": str(grid.shape[1]), "Notes": json.dumps(notes)}
-    return grid.astype("<f4").tobytes(), BINARY | about
+    grid = _document(number).levels(Sketch.from_json(_sent("sketch")))
+    return grid.astype("<f4").tobytes(), BINARY | {"Grid-Width": str(grid.shape[1])}
 
 
 @api.post("/pictures/<int:number>/outline")

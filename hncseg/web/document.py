@@ -57,11 +57,10 @@ class Document:
         paint(labels, sketch.strokes)
         return labels
 
-    def levels(self, sketch: Sketch) -> tuple[Floats, tuple[str, ...]]:
-        """Return the β above which each cell of a grid over the picture is object, and notes."""
+    def levels(self, sketch: Sketch) -> Floats:
+        """Return the β above which each cell of a coarse grid over the picture is object."""
         with self._drafting:
-            draft = self._drafted(sketch)
-            return draft.levels(), draft.notes
+            return self._drafted(sketch).levels()
 
     def crossings(self, sketch: Sketch, beta: float) -> Integers:
         """Return where the full-size mask changes along its rows, each as y·(width + 1) + x."""

@@ -1,5 +1,4 @@
 import io
-import json
 import os
 from pathlib import Path
 
@@ -53,11 +52,10 @@ def test_the_outline_is_that_of_the_saved_mask(page, beta):
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (20, 30)])
-def test_a_flat_picture_gets_a_note_and_an_empty_mask(edit, shape):
+def test_a_flat_picture_has_an_empty_mask(edit, shape):
     page = edit(str(save("flat.png", np.full(shape, 90, np.uint8))))
-    answer = page.ask("levels")
-    assert "nothing to split" in json.loads(answer.headers["Notes"])[0]
-    assert not (levels_of(answer) < 0).any()
+    assert not (levels_of(page.ask("levels")) < 0).any()
+    assert page.ask("outline").data == b""
 
 
 def test_a_bad_file_in_a_folder_fails_alone(edit):

@@ -27,8 +27,8 @@ export const imageAddress = (number) => new URL(`pictures/${number}/image`, ROOT
 
 export async function levels(number, sketch) {
   const response = await request(`pictures/${number}/levels`, { sketch });
-  const [width, notes] = ["Grid-Width", "Notes"].map((name) => JSON.parse(response.headers.get(name)));
-  return { values: new Float32Array(await response.arrayBuffer()), width, notes };
+  const values = new Float32Array(await response.arrayBuffer());
+  return { values, width: Number(response.headers.get("Grid-Width")) };
 }
 
 export async function outline(number, sketch, beta) {

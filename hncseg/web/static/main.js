@@ -77,7 +77,10 @@ function begin(opened, { earlier, warning }) {
     tellFailure({ message: warning });
   } else if (earlier?.otherPicture) {
     const run = () => opened.commit(earlier.sketch);
-    tell("The saved strokes were drawn on another picture of this name.", { label: "Use them", run });
+    tell("The saved strokes were drawn on another picture of this name.", {
+      label: "Use them",
+      run,
+    });
   }
   render();
 }

@@ -39,7 +39,8 @@ class Editor:
 
     def settle(self, timeout=30_000):
         """Wait until the full-size outline has been painted."""
-        self.page.wait_for_selector("#stage[data-progress=exact]", timeout=timeout)
+        self.page.wait_for_selector("[data-progress=exact], .failure:visible", timeout=timeout)
+        assert self.page.locator(".failure:visible").all_inner_texts() == []
         self.frame()
 
     def frame(self):

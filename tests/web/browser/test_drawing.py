@@ -96,6 +96,9 @@ def test_the_keyboard_alone_can_mark(editor):
 
 def test_a_late_answer_never_replaces_a_newer_one(editor):
     page, held = editor.page, []
+    editor.draw("Object", LEFT)
+    editor.draw("Background", RIGHT)
+    editor.settle()
     for route in ("levels", "outline"):
         page.route(f"**/{route}", lambda request: held.append(request), times=1)
         with page.expect_request(f"**/{route}"):
@@ -103,9 +106,11 @@ def test_a_late_answer_never_replaces_a_newer_one(editor):
         editor.draw("Background", (150, 80), (190, 80))
         if route == "outline":  # the newer stroke's answer comes first
             page.wait_for_selector("#stage[data-progress=draft]")
-        with page.expect_request_finished(lambda request: request.url.endswith(route)):  # noqa: B023
+        page.route(f"**/{route}", lambda request: held.append(request), times=1)
+        with page.expect_request(f"**/{route}"):  # the newer one, which is held in turn
             held.pop().continue_()
-        assert in_mask(editor, RIGHT) == [False] or route == "levels"
+        assert in_mask(editor, RIGHT) == [False]
+        held.pop().continue_()
         editor.settle()
         assert in_mask(editor, RIGHT) == [False]
 

@@ -8,7 +8,11 @@ const MIN_RISE = 0.02; // of the picture: a chain that grows less is drawn nearl
 export function drawChart(context, chain, beta) {
   if (!chain) return;
   const { clientWidth: width, clientHeight: height } = context.canvas;
-  const { breakpoints, shares, range: [low, high] } = chain;
+  const {
+    breakpoints,
+    shares,
+    range: [low, high],
+  } = chain;
   const floor = height - AXIS;
   const rise = Math.max(shares.at(-1) - shares[0], MIN_RISE);
   const x = (level) => (width * (level - low)) / (high - low);

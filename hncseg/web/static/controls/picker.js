@@ -1,7 +1,7 @@
 // Choosing among the pictures. The address keeps the choice, so that reloading comes back to it.
 
+import { clamp } from "../clamp.js";
 import { $, setText } from "../dom.js";
-import { clamp } from "../stage/viewport.js";
 
 export class Picker {
   #pictures;
@@ -32,7 +32,10 @@ export class Picker {
     $("pictures").selectedIndex = number;
     $("previous").disabled = number === 0;
     $("next").disabled = number === count - 1;
-    const facts = [count > 1 && `${number + 1} of ${count}`, work && `${work.width} × ${work.height}`];
+    const facts = [
+      count > 1 && `${number + 1} of ${count}`,
+      work && `${work.width} × ${work.height}`,
+    ];
     setText($("about"), facts.filter(Boolean).join(" · "));
     document.title = `${this.#pictures[number].name} – hncseg`;
   }

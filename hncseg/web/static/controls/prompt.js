@@ -8,7 +8,8 @@ export const prompt = {
   },
 };
 
-function wording({ chain, progress, notes, isBlank }) {
-  if (!chain) return progress === "solving" ? "Finding the object…" : "";
-  return notes.join(" ") || (isBlank ? "Draw on the object to correct the outline." : "");
+function wording({ mask, progress, isBlank }) {
+  if (!mask) return progress === "solving" ? "Finding the object…" : "";
+  if (!mask.crossings.length) return "The mask is empty. Draw on the object.";
+  return isBlank ? "Draw on the object to correct the outline." : "";
 }

@@ -1,8 +1,8 @@
 // The controls that choose β: a slider, a number, and steps of one breakpoint.
 
 import { painter } from "../canvas.js";
+import { clamp } from "../clamp.js";
 import { $, setText } from "../dom.js";
-import { clamp } from "../stage/viewport.js";
 import { drawChart } from "./chart.js";
 
 const DETENT = 0.006; // of the slider's length, within which it snaps to the default
@@ -30,7 +30,7 @@ export class Slider {
     };
     number.oninput = () => number.value && this.#choose(clamp(number.valueAsNumber, low, high));
     number.onblur = () => this.show(this.#work);
-    number.onkeydown = (event) => event.key === "Enter" && number.blur();
+    number.addEventListener("keydown", ({ key }) => key === "Enter" && number.blur());
     $("shrink").onclick = () => this.#step(-1);
     $("grow").onclick = () => this.#step(1);
     $("reset").onclick = () => this.#choose(0);

@@ -10,7 +10,6 @@ const REST_MS = 250; // before the full-size outline is asked for: longer wastes
 
 export class Work extends EventTarget {
   chain = null;
-  notes = [];
   /** {crossings, width, height}, from the chain at once and at full size after a rest. */
   mask = null;
   /** The sketch as it would be if the gesture in progress ended now. */
@@ -117,7 +116,6 @@ export class Work extends EventTarget {
     const grid = await api.levels(this.number, sketch).catch((error) => void this.#failed(error));
     if (sketch !== this.sketch) return;
     this.#answered = sketch;
-    this.notes = grid?.notes ?? [];
     this.chain = grid ? new Chain(grid, this.betaRange) : null;
     this.slide(this.beta);
     this.settle();

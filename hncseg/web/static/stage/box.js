@@ -1,6 +1,6 @@
 // The gesture that draws a box, moves its sides, or with a click removes it.
 
-import { clamp } from "./viewport.js";
+import { clamp } from "../clamp.js";
 
 const REACH = 12; // on the screen: how near a side is near enough to take hold of it
 const MIN_SIDE = 4; // on the screen: a smaller box is taken for a click
@@ -45,6 +45,7 @@ export function box(work, viewport, start) {
       for (const side of held) corners[side] = pixelAt(point)[side % 2];
       work.show(sketch());
     },
-    end: () => (`${sketch().box}` === `${work.sketch.box}` ? work.show(null) : work.commit(sketch())),
+    end: () =>
+      `${sketch().box}` === `${work.sketch.box}` ? work.show(null) : work.commit(sketch()),
   };
 }

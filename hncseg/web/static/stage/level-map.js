@@ -1,6 +1,6 @@
 // The level image in colour: bright where the mask starts, dark where it arrives last.
 
-import { clamp } from "./viewport.js";
+import { clamp } from "../clamp.js";
 
 const STOPS = ["#fff3a0e0", "#ffa040e0", "#d8456ce0", "#5a2a9ae0", "#0c0c30e0"];
 const SHADES = 256;

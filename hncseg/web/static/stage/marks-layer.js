@@ -45,6 +45,7 @@ function drawBox(context, matrix, [x0, y0, x1, y1]) {
   context.lineWidth = 2;
   context.strokeRect(near.x, near.y, far.x - near.x, far.y - near.y);
   for (const x of [near.x, far.x]) {
-    for (const y of [near.y, far.y]) context.fillRect(x - HANDLE / 2, y - HANDLE / 2, HANDLE, HANDLE);
+    for (const y of [near.y, far.y])
+      context.fillRect(x - HANDLE / 2, y - HANDLE / 2, HANDLE, HANDLE);
   }
 }

@@ -1,5 +1,7 @@
 // Where the picture lies on the stage. Emits "change".
 
+import { clamp } from "../clamp.js";
+
 const MARGIN = 16;
 const BUTTON_ROOM = 48; // under a fitted picture, for the view and zoom buttons
 const MAX_SCALE = 40;
@@ -40,7 +42,11 @@ export class Viewport extends EventTarget {
     this.#picture = picture;
     const scale = this.#fittingScale();
     const { x, y } = this.middle;
-    this.#place(scale, x - (scale * picture.width) / 2, y - (scale * picture.height + BUTTON_ROOM) / 2);
+    this.#place(
+      scale,
+      x - (scale * picture.width) / 2,
+      y - (scale * picture.height + BUTTON_ROOM) / 2,
+    );
     this.#fitted = true;
   }
 
@@ -62,7 +68,8 @@ export class Viewport extends EventTarget {
   }
 
   #place(scale, left, top) {
-    const inSight = (at, size, room) => clamp(at, KEPT_IN_SIGHT - scale * size, room - KEPT_IN_SIGHT);
+    const inSight = (at, size, room) =>
+      clamp(at, KEPT_IN_SIGHT - scale * size, room - KEPT_IN_SIGHT);
     const x = inSight(left, this.#picture.width, this.#stage.clientWidth);
     const y = inSight(top, this.#picture.height, this.#stage.clientHeight);
     this.matrix = new DOMMatrix([scale, 0, 0, scale, x, y]);
@@ -70,5 +77,3 @@ export class Viewport extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 }
-
-export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
