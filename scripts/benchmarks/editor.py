@@ -26,16 +26,17 @@ STROKES = 6
 SLIDES = 20
 GRAIN = 3  # of 255: an enlarged photo is smoother than any from a camera
 STOPWATCH = """
-window.times = { stroke: [], exact: [], slide: [] };
+window.times = {};
+window.gesture = "stroke";
 const stage = document.getElementById("stage");
 const afterFrame = (kind, start) => requestAnimationFrame(() => {
   const { port1, port2 } = new MessageChannel();
-  port1.onmessage = () => times[kind].push(performance.now() - start);
+  port1.onmessage = () => (times[kind] ??= []).push(performance.now() - start);
   port2.postMessage(null);
 });
 const awaited = new Map();
 stage.addEventListener("pointerup", ({ timeStamp }) => {
-  awaited.set("draft", ["stroke", timeStamp]).set("exact", ["exact", timeStamp]);
+  awaited.set("draft", [gesture, timeStamp]).set("exact", [`${gesture} exact`, timeStamp]);
 });
 new MutationObserver(() => {
   const timing = awaited.get(stage.dataset.progress);
@@ -48,7 +49,9 @@ addEventListener("input", ({ target, timeStamp }) => {
 ROWS = {
     "open": "Next picture to its first outline",
     "stroke": "Stroke to new outline",
-    "exact": "Stroke to full-size outline",
+    "dab": "The same, while a full-size outline is computed",
+    "box": "Box to new outline",
+    "stroke exact": "Stroke to full-size outline",
     "slide": "Slider move to new outline",
     "save": "Save",
 }
@@ -64,14 +67,25 @@ def write_scaled(photo: Path, megapixels: float, folder: Path) -> None:
     Image.fromarray(pixels).save(folder / f"{photo.stem}.jpg", quality=92)
 
 
-def draw_strokes(editor: Editor, rng: np.random.Generator) -> None:
+def draw_strokes(editor: Editor, size: np.ndarray, rng: np.random.Generator) -> None:
     """Draw in turn near the middle, as object, and near the left or right side, as background."""
-    size = [int(editor.page.get_attribute("#picture", side)) for side in ("width", "height")]
+    editor.page.evaluate("gesture = 'stroke'")
     for number in range(STROKES):
         tool, across = ("Background", rng.choice([0.08, 0.92])) if number % 2 else ("Object", 0.5)
         points = rng.normal((across, 0.5), (0.02, 0.1), (4, 2)) * size
         editor.draw(tool, *points.tolist(), steps=2)
         editor.settle()
+
+
+def draw_box_and_dab(editor: Editor, size: np.ndarray) -> None:
+    (middle,) = editor.on_screen((size / 2).tolist())
+    with editor.page.expect_request("**/outline"):
+        editor.page.evaluate("gesture = 'box'")
+        editor.draw("Box", (0.15 * size).tolist(), (0.85 * size).tolist())
+        editor.page.keyboard.press("o")
+        editor.page.evaluate("gesture = 'dab'")
+    editor.page.mouse.click(*middle)
+    editor.settle()
 
 
 def slide(editor: Editor) -> None:
@@ -95,8 +109,10 @@ def measure(editor: Editor, count: int) -> dict[str, list[float]]:
         page.wait_for_function("['draft', 'exact'].includes(stage.dataset.progress)")
         times["open"].append(1000 * (time.perf_counter() - start))
         editor.settle()
-        draw_strokes(editor, rng)
+        size = np.array([int(page.get_attribute("#picture", side)) for side in ("width", "height")])
+        draw_strokes(editor, size, rng)
         slide(editor)
+        draw_box_and_dab(editor, size)
         start = time.perf_counter()
         editor.save()
         times["save"].append(1000 * (time.perf_counter() - start))
@@ -109,7 +125,7 @@ def main() -> None:
     parser.add_argument("--photos", type=int, default=3, help="how many JPEGs of the folder")
     parser.add_argument("--megapixels", type=float, nargs="+", default=[0.25, 16])
     given = parser.parse_args()
-    photos = sorted(given.data.rglob("*.jpg"))[: given.photos]
+    photos = sorted(given.data.glob("*.jpg"))[: given.photos]
 
     print("| Megapixels | Action | Times | Median, ms | Slowest, ms |\n|--:|---|--:|--:|--:|")
     for megapixels in given.megapixels:

@@ -3,7 +3,9 @@ import signal
 import socket
 import subprocess
 import sys
+import webbrowser
 from pathlib import Path
+from queue import Queue
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -34,6 +36,17 @@ def test_it_prints_its_address_serves_the_page_and_stops_on_ctrl_c():
     assert process.returncode == 130
     assert "token" not in messages
     assert "Traceback" not in messages
+
+
+def test_the_browser_is_started_without_the_token(monkeypatch):
+    opened = Queue()
+    monkeypatch.setattr(webbrowser, "open", opened.put)
+    monkeypatch.setattr(Server, "run", lambda server: server.http.server_close())
+    address = hncseg("edit", "cat.png").stdout.decode().strip()
+    root, token = address.split("?token=")
+    given = opened.get(timeout=10)
+    assert given.startswith(root)
+    assert token not in given
 
 
 def test_it_listens_on_loopback_only():
