@@ -43,7 +43,7 @@ class Raster:
     profile
         The ICC profile that `pixels` are in.
     indices
-        What a palette image stores for each pixel.
+        What a palette or white-is-zero image stores for each pixel.
     """
 
     pixels: Array

@@ -23,9 +23,9 @@ def read_scribbles(
 ) -> Integers:
     """Return a label a pixel: 0 for no mark, 1 for object, 2 for background, more for regions."""
     if drawn.shape != image.shape:
-        raise InputError(
-            f"the scribbles are {size_text(drawn.shape)}, but the image is {size_text(image.shape)}"
-        )
+        sizes = f"{size_text(drawn.shape)}, but the image is {size_text(image.shape)}"
+        advice = "; draw on a stack, or use --slices or --page" * (drawn.shape == image.shape[1:])
+        raise InputError(f"the scribbles are {sizes}{advice}")
     named = {OBJECT: fg_color, BACKGROUND: bg_color}
     colours = {label: parse_colour(name) for label, name in named.items() if name}
     labels = _stored_labels(drawn, use_palette=not colours)
@@ -63,11 +63,16 @@ def _is_label_palette(drawn: Raster, indices: Integers) -> bool:
     """Tell a palette of labels from paint that an editor happened to save with a palette."""
     if indices.max() > MAX_LABEL:
         return False
-    used, first = np.unique(indices, return_index=True)
-    colours = drawn.pixels.reshape(-1, 3)[first].astype(int)
+    # Few pixels are marked, so sorting only those, and one blank one, is far quicker.
+    places = np.append(indices.argmin(), np.flatnonzero(indices))
+    used, first, counts = np.unique(indices.flat[places], return_index=True, return_counts=True)
+    counts[0] += indices.size - len(places)
+    first = places[first]
+    samples = drawn.pixels.reshape(indices.size, -1)[first]
+    colours = np.broadcast_to(samples, (len(used), 3)).astype(int)
     if drawn.alpha is None:
         blank = colours.max(axis=1) <= SAME
-        blank |= (colours.min(axis=1) == 255) & (used == np.bincount(indices.ravel()).argmax())
+        blank |= (colours.min(axis=1) == 255) & (counts == counts.max())
     else:
         blank = drawn.alpha.ravel()[first] == 0
     if blank[used > 0].any() and not blank[used == 0].any():

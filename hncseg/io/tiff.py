@@ -15,6 +15,7 @@ from hncseg.io.raster import METRES, PixelSize, Raster, check_size
 
 CHANNEL_AXES = "CES"  # tifffile's letters for channel, wavelength and sample
 DEPTH_AXES = "ZIQ"  # depth, and the two kinds of unnamed sequence
+MOST_COLOURS = 7  # the channels that ImageJ can show as one picture
 UNITS: dict[int, str] = {RESUNIT.INCH: "inch", RESUNIT.CENTIMETER: "cm"}
 MICRONS = ("micron", "microns", "µm", "μm", "\\u00B5m")
 LEFT_TO_PILLOW = (PHOTOMETRIC.SEPARATED, PHOTOMETRIC.CIELAB, PHOTOMETRIC.YCBCR)
@@ -57,8 +58,14 @@ def tiff_parts(tiff: tifffile.TiffFile) -> list[Any]:
     return [p for p in parts if not (p.keyframe.is_reduced or p.keyframe.is_mask)] or parts[:1]
 
 
+def _axes(part: Any) -> str:
+    """Return a series' axes. Given none for ImageJ, tifffile labels a stack's slices as channels."""
+    guessed = part.keyframe.is_imagej and part.keyframe.software.startswith("tifffile")
+    return "ZYX" if guessed and part.axes == "CYX" and part.shape[0] > MOST_COLOURS else part.axes
+
+
 def _length(part: Any, axes: str) -> int:
-    return math.prod(n for axis, n in zip(part.axes, part.shape, strict=True) if axis in axes)
+    return math.prod(n for axis, n in zip(_axes(part), part.shape, strict=True) if axis in axes)
 
 
 def _check_developed(tiff: tifffile.TiffFile) -> None:
@@ -86,10 +93,11 @@ def check_whole(tiff: tifffile.TiffFile) -> None:
 
 def _arrange(part: Any) -> Array:
     """Decode a series as (time points, [depth,] height, width, channels)."""
-    depth = next((a for a in DEPTH_AXES if a in part.axes and _length(part, a) > 1), None)
-    space = [part.axes.rindex(axis) for axis in (depth, "Y", "X") if axis]
-    channels = [i for i, axis in enumerate(part.axes) if axis in CHANNEL_AXES]
-    others = [i for i in range(len(part.axes)) if i not in space + channels]
+    axes = _axes(part)
+    depth = next((a for a in DEPTH_AXES if _length(part, a) > 1), None)
+    space = [axes.rindex(axis) for axis in (depth, "Y", "X") if axis]
+    channels = [i for i, axis in enumerate(axes) if axis in CHANNEL_AXES]
+    others = [i for i in range(len(axes)) if i not in space + channels]
     samples = part.asarray(maxworkers=1).reshape(part.shape).transpose(others + space + channels)
     return samples.reshape(-1, *(part.shape[i] for i in space), _length(part, CHANNEL_AXES))
 
@@ -100,7 +108,7 @@ def _as_shown(samples: Array, page: tifffile.TiffPage, size: PixelSize | None) -
         raise InputError(f"its pixels are {samples.dtype}, not real numbers")
     samples = upright(samples, page.tags.valueof("Orientation", 1))
     samples = samples.view(np.uint8) if samples.dtype == bool else samples
-    unsigned = samples.dtype.kind == "u"
+    stored, unsigned = samples, samples.dtype.kind == "u"
     white = np.iinfo(samples.dtype).max if samples.dtype.kind in "iu" else 1
     palette = page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None
     bits = page.bitspersample
@@ -121,6 +129,8 @@ def _as_shown(samples: Array, page: tifffile.TiffPage, size: PixelSize | None) -
         indices, colours = samples[..., 0], np.asarray(page.colormap).T
         samples = (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)[indices]
     elif page.photometric == PHOTOMETRIC.MINISWHITE and "PhotometricInterpretation" in page.tags:
+        # An inverted grey scale is a palette of sorts, and masks are often saved with one.
+        indices = stored[..., 0] if unsigned else None
         samples = 1 - samples if samples.dtype.kind == "f" else ~samples
     return Raster(samples, alpha, page.iccprofile, size, indices)
 

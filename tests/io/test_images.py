@@ -163,6 +163,11 @@ def test_axes_are_taken_as_the_file_says(style):
     assert np.array_equal([r.pixels for r in rasters], np.moveaxis(stack, 2, -1))
 
 
+def test_a_stack_saved_for_imagej_without_axes_is_a_volume():
+    assert read_image(tiff(np.stack([GREY] * 16), imagej=True)).pixels.shape == (16, 40, 60, 1)
+    assert read_image(tiff(np.stack([GREY] * 4), imagej=True)).pixels.shape == (40, 60, 4)
+
+
 def test_voxel_size_comes_from_the_file():
     stack = np.zeros((5, 8, 9), np.uint8)
     notes = {"axes": "ZYX", "spacing": 2.0, "unit": "micron"}
@@ -230,6 +235,12 @@ def test_labels_are_read_as_stored(tmp_path):
     for image in (Image.fromarray(labels), palette, palette.convert("RGB")):
         image.save(tmp_path / "labels.png")
         assert np.array_equal(read_labels(tmp_path / "labels.png"), labels)
+
+
+@pytest.mark.parametrize("mask", [disc(), disc() * np.uint8(255)])
+def test_a_white_is_zero_mask_is_not_inverted(tmp_path, mask):
+    tifffile.imwrite(tmp_path / "mask.tif", mask, photometric="miniswhite")
+    assert np.array_equal(read_labels(tmp_path / "mask.tif"), mask)
 
 
 def test_arrays_keep_their_shape_and_are_never_unpickled(tmp_path):

@@ -1,3 +1,4 @@
+import imagecodecs
 import numpy as np
 import pytest
 from PIL import Image
@@ -47,6 +48,11 @@ def test_label_images(form):
     palette.putpalette([0, 0, 0, 255, 255, 207, 219, 0, 0])
     for image in (MARKS, np.dstack([MARKS] * 3), palette):
         assert np.array_equal(read(encoded(image, form)), MARKS)
+
+
+def test_labels_under_an_inverted_grey_scale():
+    content = imagecodecs.tiff_encode(MARKS, photometric="miniswhite")
+    assert np.array_equal(read(bytes(content)), MARKS)
 
 
 def test_many_labels_are_kept():
