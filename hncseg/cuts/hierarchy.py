@@ -48,15 +48,20 @@ class Hierarchy:
 
     def labels(self, n_parts: int) -> Integers:
         """Return each node's part, from 0, among `n_parts` or as many as there are."""
+        return self.ancestors(n_parts)[self.finest]
+
+    def ancestors(self, n_parts: int) -> Integers:
+        """Return, for each of the finest parts, the one among `n_parts` that holds it."""
         check_range("the number of parts", n_parts, 1)
         ancestor = np.arange(self.n_parts)
         for part in range(n_parts, self.n_parts):
             ancestor[part] = ancestor[self.parents[part - 1]]
-        return ancestor[self.finest]
+        return ancestor
 
-    def parts_below(self, value: float) -> int:
-        """Return how many parts there are when the next split would reach `value`."""
-        return 1 + int(np.count_nonzero(np.maximum.accumulate(self.values) < value))
+    def first(self, n_parts: int) -> "Hierarchy":
+        """Return the hierarchy that stops at `n_parts`."""
+        splits = slice(n_parts - 1)
+        return Hierarchy(self.labels(n_parts), self.parents[splits], self.values[splits])
 
 
 def recursive_cuts(
@@ -96,7 +101,7 @@ def recursive_cuts(
     parents: list[int] = []
     values: list[float] = []
     offers: list[tuple[float, int, Cut, Graph, Integers]] = []
-    unsolved = [(0, graph, np.arange(graph.n_nodes))]
+    unsolved: list[tuple[int, Graph, Integers]] = [(0, graph, np.arange(graph.n_nodes))]
     while len(parents) + 1 < max_parts:
         for part, inner, nodes in unsolved:
             own_weights = None if weights is None else weights[nodes]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hncseg.arrays import Integers
+from hncseg.arrays import Integers, Mask
 from hncseg.cuts.solve import minimum_cut
 from hncseg.graph import Graph
 
@@ -28,3 +28,23 @@ def multiway_cut(graph: Graph, seeds: Integers) -> Integers:
         kept = side[graph.u] == side[graph.v]
         graph = Graph(graph.n_nodes, graph.u[kept], graph.v[kept], graph.weights[kept])
     return labels
+
+
+def recut(graph: Graph, parts: Integers, reach: int, anchored: Mask | None = None) -> Integers:
+    """Move the borders between parts, numbered from 0, onto the cheapest course nearby.
+
+    Nodes up to `reach` edges from another part may change, unless they are `anchored`. A part
+    that lies wholly within reach keeps its nodes, so that none is lost.
+    """
+    u, v = graph.u, graph.v
+    nodes, spreading = np.zeros(graph.n_nodes, bool), parts[u] != parts[v]
+    for _ in range(reach + 1):
+        free = nodes.copy()
+        nodes[u[spreading]] = nodes[v[spreading]] = True
+        spreading = nodes[u] | nodes[v]
+    if anchored is not None:
+        free &= ~anchored
+    free &= np.bincount(parts, ~free)[parts] > 0
+    moved = parts.copy()
+    moved[nodes] = multiway_cut(graph.subgraph(nodes), np.where(free, 0, parts + 1)[nodes]) - 1
+    return np.where(moved < 0, parts, moved)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from hncseg.errors import OptionError
 from hncseg.image.axes import as_picture
-from hncseg.image.hints import Hints
+from hncseg.image.hints import BACKGROUND, Hints
 from hncseg.image.picture import Picture
 from hncseg.image.result import Segmentation
 from hncseg.options import Settings
@@ -37,7 +37,8 @@ def segment(
     box
         (x0, y0, x1, y1) or (x0, y0, z0, x1, y1, z1) around the object, without its far corner.
     scribbles
-        A label a pixel: 0 for no mark, 1 for object and 2 for background.
+        A label a pixel: 0 for no mark, 1 for object and 2 for background. More than two labels
+        give one region each.
     spacing
         A voxel's width, height and depth, (x, y, z). Two lengths, such as (1, 1), say that the
         image is flat, however many channels it has.
@@ -64,6 +65,10 @@ def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segme
         from hncseg.image.instances.finder import find_instances
 
         return find_instances(picture, hints, settings)
+    if hints.scribbles is not None and (goal.regions is not None or _name_regions(hints.scribbles)):
+        from hncseg.image.regions.scribbles import find_scribbled_regions
+
+        return find_scribbled_regions(picture, hints, settings)
     if goal.regions is not None:
         from hncseg.image.regions.finder import find_regions
 
@@ -77,3 +82,10 @@ def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segme
     from hncseg.image.object import find_object
 
     return find_object(picture, hints, settings)
+
+
+def _name_regions(scribbles: ArrayLike) -> bool:
+    """Whether there are more labels than object and background."""
+    labels = np.asarray(scribbles)
+    high = labels.dtype.kind in "iuf" and labels.max(initial=0) > BACKGROUND
+    return high and len(np.unique(labels[labels != 0])) > 2

@@ -22,8 +22,8 @@ class Overlaps:
     found: Integers
     true: Integers
     shared: Floats
-    found_areas: Floats
-    true_areas: Floats
+    found_areas: Array
+    true_areas: Array
 
     @classmethod
     def of(cls, found: Array, truth: Array) -> Self:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
+from scipy.io import savemat
 
 from hncseg.cli.main import main
 
@@ -70,3 +71,41 @@ def test_a_missing_or_misfit_result_fails_and_the_rest_are_scored(tmp_path):
 def test_folders_without_a_common_name_are_refused(tmp_path):
     found, truth = save(tmp_path / "out/a.png", 0), save(tmp_path / "truth/b.png", 0)
     assert evaluate(found.parent, truth.parent).exit_code == 2
+
+
+def test_labels_on_a_background_are_scored_as_objects(tmp_path):
+    found, truth = save(tmp_path / "a.png", 7, 0, 2, 0, 0), save(tmp_path / "b.png", 1, 0, 2, 0, 3)
+    [record] = records(evaluate(found, truth, "--json"))
+    assert (record["f1"], record["precision"]) == (0.8, 1)
+    assert records(evaluate(found, truth, "--json", "--ignore", 3))[0]["f1"] == 1
+    assert "f1" not in records(evaluate(found, truth, "--json", "--as", "mask"))[0]
+
+
+def test_exactly_255_objects_are_no_soft_mask(tmp_path):
+    labels = save(tmp_path / "a.png", *range(256))
+    assert records(evaluate(labels, labels, "--json"))[0]["f1"] == 1
+
+
+def test_regions_against_each_person_of_a_berkeley_file(tmp_path):
+    halves = np.asarray(Image.open(save(tmp_path / "out/x_labels.tif", 1, 2)))
+    people = np.array([[{"Segmentation": halves}, {"Segmentation": np.ones_like(halves)}]])
+    (tmp_path / "truth").mkdir()
+    savemat(tmp_path / "truth/x.mat", {"groundTruth": people})
+    [record] = records(evaluate(tmp_path / "out", tmp_path / "truth", "--json"))
+    assert (record["covering"], record["vi"]) == (0.75, 0.5) and "f1" not in record
+
+
+@pytest.mark.parametrize("cut", [0, 60, 150, None])
+def test_another_matlab_file_is_named(tmp_path, cut):
+    truth = tmp_path / "x.mat"
+    savemat(truth, {"groundTruth": np.eye(9)})
+    truth.write_bytes(truth.read_bytes()[:cut])
+    result = evaluate(save(tmp_path / "x.png", 1, 2), truth)
+    assert result.exit_code == 1 and "x.mat: not a BSDS file" in result.stderr
+
+
+def test_a_table_of_mixed_kinds_leaves_gaps(tmp_path):
+    for name, columns in {"a": (255, 0), "b": (1, 2)}.items():
+        save(tmp_path / f"out/{name}.png", *columns)
+    lines = evaluate(tmp_path / "out", tmp_path / "out").stdout.splitlines()
+    assert [line.split()[-1] for line in lines] == ["VI", "-", "0.000", "0.000"]

@@ -7,20 +7,25 @@ import numpy as np
 from scipy import ndimage
 
 from hncseg.arrays import Floats, Integers, Mask
-from hncseg.cuts.multiway import multiway_cut
+from hncseg.cuts.multiway import recut
 from hncseg.image.grid import Grid
 from hncseg.image.instances.relief import FINE, Relief
+from hncseg.image.regions.groups import joined, largest
 
 # Two parts are one object if the neck between them is this thick, against the thinner part.
 NECK = 0.91
 # How much thicker it must be for each unit of crease along it, and of log height.
 CREASE, GLARE = 2.5, 0.2
+# A bulge counts up to this over the radius in pixels: where notches are resolved, they decide.
+MOST_BULGE = 0.4
 # A border may move this many diameters from where the slopes put it.
 BORDER_PLAY = 0.1
 # How much a crease lowers the price of a border that runs along it.
 CREASE_DISCOUNT = 4.0
 # What is this thin or blurred, against the typical object, is debris.
 DEBRIS = 0.4
+# Unless it has this radius in pixels, and these shares of the usual sharpness and height.
+CLEAR_RADIUS, CLEAR_SHARPNESS, CLEAR_HEIGHT = 4, 0.9, 0.6
 
 
 def split_clumps(relief: Relief, mask: Mask, neighbors: int) -> tuple[Integers, int]:
@@ -65,7 +70,7 @@ class _Clumps:
         u, v, altitudes = self.grid.u, self.grid.v, self.altitudes
         climbs = (altitudes[v] - altitudes[u]) / self.grid.lengths
         low, high = np.where(climbs >= 0, u, v), np.where(climbs >= 0, v, u)
-        return _joined(self.grid.n_nodes, low, high, abs(climbs))
+        return joined(self.grid.n_nodes, low, high, abs(climbs))
 
     def merged(self, parts: Integers) -> Integers:
         """Join each part to a thicker neighbour, as long as some have no neck between them."""
@@ -77,64 +82,51 @@ class _Clumps:
             one = oneness > 0
             if not one.any():
                 return parts
-            parts = _joined(parts.max() + 1, thin[one], thick[one], oneness[one])[parts]
+            parts = joined(parts.max() + 1, thin[one], thick[one], oneness[one])[parts]
 
     def with_cut_borders(self, parts: Integers) -> Integers:
         """Move the borders between parts onto the shortest course along their creases."""
-        u, v = self.grid.u, self.grid.v
-        free, spreading = np.zeros(len(parts), bool), parts[u] != parts[v]
-        for _ in range(round(BORDER_PLAY * self.diameter) + 1):
-            free[u[spreading]] = free[v[spreading]] = True
-            spreading = free[u] | free[v]
-        nodes = free.copy()
-        nodes[u[spreading]] = nodes[v[spreading]] = True
+        creases = np.clip(self.hollows[self.grid.u] + self.hollows[self.grid.v], -1, 1) / 2
+        graph = self.grid.graph(np.exp(-CREASE_DISCOUNT * creases))
         # A part keeps its deep middle, or the shortest border would be none at all.
-        free &= self.depths < NECK * _largest(parts, self.depths)[parts]
-        creases = np.clip(self.hollows[u] + self.hollows[v], -1, 1) / 2
-        graph = self.grid.graph(np.exp(-CREASE_DISCOUNT * creases)).subgraph(nodes)
-        parts = parts.copy()
-        parts[nodes] = multiway_cut(graph, np.where(free, 0, parts + 1)[nodes]) - 1
-        return parts
+        middles = self.depths >= NECK * largest(parts, self.depths)[parts]
+        return recut(graph, parts, 1 + round(BORDER_PLAY * self.diameter), middles)
 
     def debris(self, parts: Integers) -> Mask:
         """Return, for each part, whether it is far thinner or more blurred than most."""
-        areas, radii = np.bincount(parts), _largest(parts, self.depths)
+        areas, radii = np.bincount(parts), largest(parts, self.depths)
         rim = self.depths < 1.5
         steepness = np.bincount(parts, self.slopes * rim) / np.maximum(np.bincount(parts, rim), 1)
-        sharpness = steepness / (np.bincount(parts, self.heights) / areas)
+        heights = np.bincount(parts, self.heights) / areas
 
         def against_most(values: Floats) -> Floats:
-            return values / (np.quantile(values, 0.5, weights=areas, method="inverted_cdf") or 1)
+            return values / (
+                np.quantile(values, 0.5, weights=areas * steepness**2 + 1e-9, method="inverted_cdf")
+                or 1
+            )
 
-        return against_most(radii) * np.minimum(against_most(sharpness), 1.2) < DEBRIS
+        sharpness = against_most(steepness / heights)
+        clear = (radii >= CLEAR_RADIUS) & (sharpness >= CLEAR_SHARPNESS) & (heights > CLEAR_HEIGHT)
+        return (against_most(radii) * np.minimum(sharpness, 1.2) < DEBRIS) & ~clear
 
     def _necks(
         self, parts: Integers, u: Integers, v: Integers
     ) -> tuple[Integers, Integers, Floats]:
         """Return the thinner and thicker of each two parts that touch, and their oneness."""
-        radii, n_parts = _largest(parts, self.depths), parts.max() + 1
+        radii, n_parts = largest(parts, self.depths), parts.max() + 1
         by_radius = np.argsort(radii, kind="stable")
         ends = np.argsort(by_radius)[parts[np.stack([u, v])]]
         pairs, pair = np.unique(ends.min(axis=0) * n_parts + ends.max(axis=0), return_inverse=True)
         thin, thick = by_radius[pairs // n_parts], by_radius[pairs % n_parts]
-        neck = _largest(pair, np.maximum(self.depths[u], self.depths[v])) / radii[thin]
+        neck = largest(pair, np.maximum(self.depths[u], self.depths[v])) / radii[thin]
         crease = np.bincount(pair, self.hollows[u] + self.hollows[v]) / (2 * np.bincount(pair))
         areas, masses = np.bincount(parts), np.bincount(parts, self.heights)
         height = (masses[thin] + masses[thick]) / (areas[thin] + areas[thick])
-        return thin, thick, neck - NECK - CREASE * crease - GLARE * np.log(height)
-
-
-def _largest(groups: Integers, values: Floats) -> Floats:
-    largest = np.zeros(int(groups.max(initial=0)) + 1, values.dtype)
-    np.maximum.at(largest, groups, values)
-    return largest
-
-
-def _joined(n_nodes: int, low: Integers, high: Integers, strengths: Floats) -> Integers:
-    """Join each node along its strongest link, from low to high, and number the groups in order."""
-    strongest = strengths == _largest(low, strengths)[low]
-    top = np.arange(n_nodes)
-    top[low[strongest]] = high[strongest]
-    while (top != (higher := top[top])).any():
-        top = higher
-    return (np.cumsum(top == np.arange(n_nodes)) - 1)[top]
+        return (
+            thin,
+            thick,
+            neck
+            - NECK
+            - CREASE * np.maximum(crease, -MOST_BULGE / radii[thin])
+            - GLARE * np.log(height),
+        )

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -14,10 +15,10 @@ from hncseg.image.instances.foreground import foreground
 from hncseg.image.instances.relief import Relief
 from hncseg.image.instances.scale import Blob, typical_blob
 from hncseg.image.memory import require_memory
-from hncseg.image.object.blocks import Blocks
+from hncseg.image.object.blocks import Blocks, whole
 from hncseg.image.object.colors import Colors
 from hncseg.image.picture import Picture
-from hncseg.image.regions.cues import filled
+from hncseg.image.regions.groups import filled, renumbered
 from hncseg.image.regions.outlines import at_full_size
 from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
 from hncseg.options import GraphOptions, Settings
@@ -31,22 +32,22 @@ NO_OBJECTS = "No objects stand out of the noise."
 def find_instances(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
     """Label each object that is brighter, or each that is darker, than its background."""
     if hints:
-        raise OptionError("instances labels every object, so it takes no points, box or scribbles")
+        raise OptionError("instances labels every object, so it takes no fg, bg, box or scribbles")
     options, diameter = settings.graph, settings.goal.diameter
     if diameter is not None and diameter > max(picture.shape):
         raise InputError(f"the diameter {diameter:g} exceeds the {size_text(picture.shape)} image")
     signal = _signal(picture, options)
     blob = typical_blob(signal, diameter)
     if blob is None:
-        labels = np.zeros(picture.shape, np.int32)
+        empty = np.zeros(picture.shape, np.int32)
         note = NO_OBJECTS if np.ptp(signal) else NOTHING_TO_SPLIT
-        return Segmentation(labels > 0, picture.shape, labels=labels, notes=(note,))
+        return Segmentation(empty > 0, picture.shape, labels=empty, notes=(note,))
     blocks = _working_blocks(picture, blob.diameter)
     labels, n_specks = _label_blocks(picture, signal, blob, blocks, options)
     if not blocks.are_pixels:
         labels = at_full_size(labels + 1, blocks, Colors.of(picture, options.features)) - 1
     if picture.valid is not None:
-        labels = _renumbered(labels * picture.valid)
+        labels = renumbered(labels * picture.valid)
     notes = (_summary(blob, n_specks),) if diameter is None or n_specks else ()
     return Segmentation(labels > 0, blocks.shape, labels=labels, notes=notes)
 
@@ -57,10 +58,8 @@ def _signal(picture: Picture, options: GraphOptions) -> Floats:
         values = principal_channels(features_on(options.features, picture.shape), 1)
         picture = replace(picture, pixels=values)
     channels = np.moveaxis(picture.pixels, -1, 0)
-    signal = sum(picture.tones(channel) for channel in channels) / np.float32(len(channels))
-    if picture.valid is None:
-        return signal
-    return filled(signal, picture.valid) if picture.valid.any() else np.zeros_like(signal)
+    signal = reduce(np.add, map(picture.tones, channels)) / np.float32(len(channels))
+    return signal if picture.valid is None else filled(signal * picture.valid, picture.valid)
 
 
 def _working_blocks(picture: Picture, diameter: float) -> Blocks:
@@ -68,7 +67,7 @@ def _working_blocks(picture: Picture, diameter: float) -> Blocks:
     widths = diameter * spacing[-1] / np.array(spacing)
     factors = np.maximum(widths // WORKING_DIAMETER[len(spacing)], 1)
     shape = tuple(map(math.ceil, picture.shape / factors))
-    return Blocks(Hints().box_slices(picture.shape), shape, spacing)
+    return Blocks(whole(picture.shape), shape, spacing)
 
 
 def _label_blocks(
@@ -84,12 +83,6 @@ def _label_blocks(
     if picture.valid is not None:
         valid = features_on(picture.valid, blocks.shape)[..., 0] > 0
     return split_clumps(relief, foreground(relief, valid, neighbors), neighbors)
-
-
-def _renumbered(labels: Integers) -> Integers:
-    used = np.bincount(labels.ravel()) > 0
-    used[0] = False
-    return np.cumsum(used, dtype=np.int32)[labels]
 
 
 def _summary(blob: Blob, n_specks: int) -> str:

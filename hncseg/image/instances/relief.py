@@ -1,7 +1,7 @@
 """How far each pixel rises above the local background, whatever the lighting and the polarity."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
@@ -13,8 +13,12 @@ from hncseg.image.instances.scale import Blob
 # Lengths are in diameters of the typical object.
 # What a square this wide fits into is background. Wider follows the lighting less closely.
 BACKGROUND_WIDTH = 3.0
+# Objects lift the trend of the lighting by at most this share of their contrast.
+TREND_RISE = 0.15
 # The blur that quiets noise, and the blur that quiets an object's own texture.
 FINE, COARSE = 0.04, 0.08
+# In a noisy picture, blur by this many pixels for each unit of noise over contrast, up to a limit.
+NOISE_BLUR, MOST_BLUR = 3.5, 0.2
 # What rises by this share of the strongest blobs' contrast counts towards the typical height.
 RAISED = 0.3
 # Medians are taken of about this many pixels.
@@ -36,13 +40,17 @@ class Relief:
     def of(cls, signal: Floats, blob: Blob, steps: Floats) -> Self:
         """Turn the objects bright, and take away the background."""
         raw = cls(signal / np.float32(blob.contrast), blob.diameter, steps)
-        smooth, window = raw.blurred(FINE, least=0.5), raw.window(BACKGROUND_WIDTH)
-        floor = ndimage.grey_opening(raw.blurred(FINE, least=1.0), window)
-        heights = smooth - ndimage.uniform_filter(floor, window)
+        noise = abs(blob.noise / blob.contrast)
+        needed = min(NOISE_BLUR * noise, MOST_BLUR * blob.diameter)
+        smooth, window = raw.blurred(FINE, max(needed, 0.5)), raw.window(BACKGROUND_WIDTH)
+        ground = _background(raw.blurred(FINE, max(needed, 1.0)), window)
+        heights = smooth - ground
         sample = heights.ravel()[:: 1 + heights.size // SAMPLE]
         raised = sample >= min(np.quantile(sample, 0.1) + RAISED, sample.max())
         level = np.median(sample[~raised]) if not raised.all() else np.float32(0)
-        unit = (np.median(sample[raised]) - level) or np.float32(1)
+        # Among few objects, most of what is raised may be noise.
+        least = min(NOISE_BLUR * noise / max(needed, 0.5, FINE * blob.diameter), 1.0)
+        unit = np.float32(max(np.median(sample[raised]) - level, least) or 1)
         return cls((heights - level) / unit, blob.diameter, steps)
 
     def blurred(self, share: float, least: float = 0.0) -> Floats:
@@ -64,7 +72,19 @@ class Relief:
     def hollows(self) -> Floats:
         """The Laplacian: positive in the crease between two objects and at an object's foot."""
         blur = max(1.0, COARSE * self.diameter)
-        return sum(
+        curvatures = (
             ndimage.correlate1d(self.smooth, np.array([1, -2, 1]) * (blur / step) ** 2, axis)
             for axis, step in enumerate(self.steps)
         )
+        return reduce(np.add, curvatures)
+
+
+def _background(values: Floats, window: tuple[int, ...]) -> Floats:
+    """Return the highest surface that the window can trace from below.
+
+    A flat window would cut the top off a pool of light, so the broad trend is taken off first.
+    """
+    trend = np.minimum(values, ndimage.grey_opening(values, window) + TREND_RISE)
+    for _ in range(2):
+        trend = ndimage.uniform_filter(trend, window)
+    return trend + ndimage.uniform_filter(ndimage.grey_opening(values - trend, window), window)

@@ -54,30 +54,14 @@ class Cues:
         halves = Blocks.about(
             blocks.count * 2 ** len(blocks.shape), blocks.window, blocks.pixel_spacing
         )
-        tones, valid = _filled_tones(colors, blocks)
+        tones, valid = colors.filled_tones(blocks)
         values = colors.perceived(tones) * (LAB_WEIGHTS if colors.is_rgb else 1)
         sharp = np.divide(min(blocks.spacing), blocks.spacing) * SHARP
-        roughness = [_roughness(tones), _roughness(_filled_tones(colors, halves)[0])]
+        roughness = [_roughness(tones), _roughness(colors.filled_tones(halves)[0])]
         texture = np.concatenate([features_on(rough, blocks.shape) for rough in roughness], -1)
         texture = np.log(ndimage.gaussian_filter(texture, (*sharp, 0)) + FAINT)
         words = _words(values[valid], COLOR_WORDS), _words(texture[valid], TEXTURE_WORDS)
         return cls(valid, values[valid], words, _edges(values, blocks.spacing)[valid])
-
-
-def _filled_tones(colors: Colors, blocks: Blocks) -> tuple[Floats, Mask]:
-    """Return the blocks' mean tones, and which blocks have a valid pixel."""
-    every = np.arange(blocks.count)
-    tones = colors.mean_tones(blocks, every).reshape(*blocks.shape, -1)
-    if colors.valid.all():
-        return tones, np.ones(blocks.shape, bool)
-    valid = blocks.unions(colors.valid.view(np.uint8), every).reshape(blocks.shape) > 0
-    return filled(tones, valid), valid
-
-
-def filled(values: Floats, valid: Mask) -> Floats:
-    """Give each place that is not valid the value of the nearest that is, so it makes no edge."""
-    nearest = ndimage.distance_transform_edt(~valid, return_distances=False, return_indices=True)
-    return values[tuple(nearest)]
 
 
 def _roughness(tones: Floats) -> Floats:

@@ -1,8 +1,9 @@
 """From a picture to its regions, by recursive normalized cuts."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,14 +14,16 @@ from hncseg.cuts.criteria import Criterion
 from hncseg.cuts.hierarchy import Hierarchy, multiway_nc, recursive_cuts, splitter_for
 from hncseg.errors import OptionError
 from hncseg.graph import Graph
+from hncseg.image.axes import as_picture
 from hncseg.image.grid import Grid
 from hncseg.image.hints import Hints
-from hncseg.image.object.blocks import Blocks
+from hncseg.image.object.blocks import Blocks, whole
 from hncseg.image.object.colors import Colors
 from hncseg.image.picture import Picture
 from hncseg.image.plain import PlainTask
 from hncseg.image.regions.cues import Cues
-from hncseg.image.regions.outlines import at_full_size
+from hncseg.image.regions.groups import renumbered
+from hncseg.image.regions.outlines import at_full_size, straightened
 from hncseg.image.regions.superpixels import Superpixels
 from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
 from hncseg.options import WORKING_SIZE, Settings
@@ -29,8 +32,12 @@ from hncseg.options import WORKING_SIZE, Settings
 WORKING_BLOCKS = {2: 40_000, 3: 250_000}
 # Fewer superpixels have steadier statistics; more leave the cuts more choice.
 SUPERPIXELS, SUPERPIXELS_PER_REGION = 100, 2
+# A small picture gets fewer, so that each has this many blocks to draw its histograms from.
+SMALLEST_MEAN, FEWEST_SUPERPIXELS = 150, 20
 # `auto` splits while the normalized cut, times the grid's side, is below this; higher gives more.
-AUTO_LIMIT = 7e-6
+AUTO_LIMIT = 9e-6
+# It goes on up to GRACE times that, if a cut is then followed by one that is GAP times worse.
+GRACE, GAP = 10, 4
 MOST_AUTO_REGIONS = SUPERPIXELS // SUPERPIXELS_PER_REGION
 
 
@@ -41,11 +48,15 @@ def find_regions(picture: Picture, hints: Hints, settings: Settings) -> Segmenta
 
 
 def region_hierarchy(
-    image: ArrayLike | Picture, max_regions: int = MOST_AUTO_REGIONS, **options: Any
+    image: ArrayLike,
+    max_regions: int = MOST_AUTO_REGIONS,
+    *,
+    spacing: Sequence[float] | None = None,
+    **options: Any,
 ) -> "RegionHierarchy":
     """Split an image into `max_regions` regions, from which any smaller number can be read.
 
-    The options are those of `segment`.
+    The image and the options are those of `segment`.
 
     Examples
     --------
@@ -54,13 +65,13 @@ def region_hierarchy(
     [[1, 2, 2], [1, 2, 3]]
     """
     settings = Settings.from_keywords(regions=max_regions, **options)
-    task = RegionTask.pose(Picture.from_array(image), Hints(), settings)
+    task = RegionTask.pose(as_picture(image, spacing), Hints(), settings)
     return task.solved(settings.goal.method, max_regions)
 
 
 @dataclass(frozen=True, eq=False)
 class RegionTask:
-    """A graph to split, and `paint`, which turns a label a node into a label a pixel."""
+    """A graph to split, and `paint`, which turns its nodes' parts into a label a pixel, from 1."""
 
     graph: Graph
     node_weights: Floats | None
@@ -76,7 +87,7 @@ class RegionTask:
     ) -> Self:
         """Build the superpixels' graph, or the plain one if an option belongs to that."""
         if hints:
-            raise OptionError("regions takes no points or box, and in compare no scribbles")
+            raise OptionError("regions takes no fg, bg or box, and scribbles only in segment")
         if settings.plain_graph_options():
             return cls._on_pixels(PlainTask.pose(picture, hints, settings, most_pixels))
         return cls._on_superpixels(picture, settings)
@@ -84,41 +95,37 @@ class RegionTask:
     def solved(self, method: str, regions: int | str | None) -> "RegionHierarchy":
         """Split into `regions` or, given no number, until no good cut is left."""
         wanted = None if isinstance(regions, str) else regions
-        side = self.working_size ** (1 / len(self.working_shape))
+        limit = AUTO_LIMIT / math.prod(self.working_shape) ** (1 / len(self.working_shape))
         hierarchy = recursive_cuts(
             self.graph,
             1 if self.is_flat else wanted or MOST_AUTO_REGIONS,
             splitter=splitter_for(method, self.rule),
             node_weights=self.node_weights,
-            max_value=math.inf if wanted else AUTO_LIMIT / side,
+            max_value=math.inf if wanted else limit * GRACE * GAP,
         )
-        return RegionHierarchy(self, hierarchy, wanted)
-
-    @property
-    def working_size(self) -> int:
-        """How many pixels or blocks the graph was built from."""
-        return math.prod(self.working_shape)
+        return RegionHierarchy(self, hierarchy if wanted else _pruned(hierarchy, limit), wanted)
 
     @classmethod
     def _on_superpixels(cls, picture: Picture, settings: Settings) -> Self:
         options, goal, ndim = settings.graph, settings.goal, len(picture.shape)
         colors = Colors.of(picture, options.features)
-        window = Hints().box_slices(picture.shape)
-        blocks = Blocks.about(WORKING_BLOCKS[ndim], window, picture.spacing)
+        blocks = Blocks.about(WORKING_BLOCKS[ndim], whole(picture.shape), picture.spacing)
         rule = Criterion("q-normalized", min_share=goal.min_share or 0.0)
         if _is_flat(colors):
-            lone, whole = Graph.from_edges(1, [], [], []), colors.valid.astype(np.int32)
-            return cls(lone, None, rule, blocks.shape, lambda _: whole, is_flat=True)
+            lone, labels = Graph.from_edges(1, [], [], []), colors.valid.astype(np.int32)
+            return cls(lone, None, rule, blocks.shape, lambda _: labels, is_flat=True)
         cues = Cues.of(colors, blocks)
         neighbors = options.neighbors or 2 * ndim
         grid = Grid.build(blocks.shape, neighbors, spacing=blocks.spacing, keep=cues.valid)
         wanted = 0 if isinstance(goal.regions, str | None) else goal.regions
-        pieces = Superpixels.grown(cues, grid, max(SUPERPIXELS, SUPERPIXELS_PER_REGION * wanted))
+        count = int(np.clip(grid.n_nodes / SMALLEST_MEAN, FEWEST_SUPERPIXELS, SUPERPIXELS))
+        pieces = Superpixels.grown(cues, grid, max(count, SUPERPIXELS_PER_REGION * wanted))
+
+        # Outlines are drawn before any cut, so that regions nest exactly from one K to the next.
+        member = at_full_size(straightened(pieces.member, cues, blocks), blocks, colors)
 
         def paint(parts: Integers) -> Integers:
-            labels = np.zeros(blocks.shape, np.int32)
-            labels[cues.valid] = parts[pieces.member]
-            return at_full_size(labels, blocks, colors)
+            return np.append(0, parts + 1).astype(np.int32)[member]
 
         # The volume that a superpixel would have if its blocks were all alike.
         volumes = pieces.areas * neighbors
@@ -131,12 +138,12 @@ class RegionTask:
             raise OptionError(
                 f"regions needs a criterion that treats both sides alike, not {rule.name}"
             )
-        whole = Hints().box_slices(space.original.shape)
-        blocks = Blocks(whole, space.picture.shape, (1.0,) * len(whole))
+        shape = space.picture.shape
+        blocks = Blocks(whole(space.original.shape), shape, (1.0,) * len(shape))
         colors = Colors.of(space.original, plain.settings.graph.features)
 
         def paint(parts: Integers) -> Integers:
-            return at_full_size(space.at_pixels(parts), blocks, colors)
+            return at_full_size(space.at_pixels(parts + 1), blocks, colors)
 
         weights = plain.hinted.node_weights if rule.takes_node_weights else None
         return cls(plain.graph, weights, rule, blocks.shape, paint, plain.is_flat, plain.notes)
@@ -155,14 +162,19 @@ class RegionHierarchy:
         """The most regions that can be read."""
         return self.hierarchy.n_parts
 
+    @cached_property
+    def finest(self) -> Integers:
+        """The labels of all `n_regions`."""
+        return self.task.paint(self.hierarchy.finest)
+
     def labels(self, n_regions: int) -> Integers:
         """Return each pixel's region, from 1; transparent and NaN pixels get 0."""
-        return self.task.paint(self.hierarchy.labels(n_regions) + 1)
+        return np.append(0, self.hierarchy.ancestors(n_regions) + 1).astype(np.int32)[self.finest]
 
     def result(self) -> Segmentation:
         """Return the finest partition."""
-        task, labels = self.task, self.labels(self.n_regions)
-        found, notes = np.count_nonzero(np.bincount(labels.ravel())[1:]), task.notes
+        task, labels = self.task, renumbered(self.finest)
+        found, notes = labels.max(), task.notes
         if task.is_flat:
             notes += (NOTHING_TO_SPLIT,)
         if self.wanted and found < self.wanted:
@@ -171,7 +183,16 @@ class RegionHierarchy:
         return Segmentation(labels > 0, task.working_shape, nc=nc, labels=labels, notes=notes)
 
 
+def _pruned(hierarchy: Hierarchy, limit: float) -> Hierarchy:
+    """Keep the splits below the limit and, as with an eigengap, those before a leap in value."""
+    values = np.maximum.accumulate(hierarchy.values)
+    unseen = limit * GRACE * GAP if hierarchy.n_parts < MOST_AUTO_REGIONS else 0.0
+    before_leap = np.append(values[1:], unseen) >= GAP * values
+    worthy = np.flatnonzero((values < limit) | before_leap)
+    return hierarchy.first(int(worthy.max(initial=-1)) + 2)
+
+
 def _is_flat(colors: Colors) -> bool:
     channels = np.moveaxis(colors.tones, -1, 0)
-    where = True if colors.valid.all() else colors.valid
+    where = True if colors.all_valid else colors.valid
     return all(c.min(initial=255, where=where) >= c.max(initial=0, where=where) for c in channels)

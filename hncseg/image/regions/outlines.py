@@ -1,15 +1,30 @@
 """Carry labels from a coarse grid to the full picture, so that their outlines follow its edges."""
 
 import numpy as np
-from scipy import ndimage
 
 from hncseg.arrays import Array, Floats, Integers, Mask
-from hncseg.image.object.blocks import Blocks
+from hncseg.cuts.multiway import recut
+from hncseg.image.grid import Grid
+from hncseg.image.object.blocks import Blocks, grown
 from hncseg.image.object.colors import Colors
+from hncseg.image.regions.cues import Cues
+from hncseg.image.similarity import similarities
 from hncseg.jit import kernel
+from hncseg.options import GraphOptions
 
 # A squared difference of tones, from 0 to 1, that is noise. Larger values smooth the outline.
 NOISE = 0.03**2
+# How many blocks an outline may move when it is cut again, and its least price along an edge.
+REACH, STIFFNESS = 2, 0.1
+
+
+def straightened(parts: Integers, cues: Cues, blocks: Blocks) -> Integers:
+    """Cut the outlines between parts again, block by block; return labels from 1 on the grid."""
+    grid = Grid.build(blocks.shape, spacing=blocks.spacing, keep=cues.valid)
+    alike = similarities(grid.squared_steps(cues.colors), GraphOptions())
+    labels = np.zeros(blocks.shape, np.int32)
+    labels[cues.valid] = 1 + recut(grid.graph(alike + STIFFNESS), parts.astype(np.intp), REACH)
+    return labels
 
 
 def at_full_size(labels: Integers, blocks: Blocks, colors: Colors) -> Integers:
@@ -22,24 +37,17 @@ def at_full_size(labels: Integers, blocks: Blocks, colors: Colors) -> Integers:
         shape = tuple(np.minimum(np.multiply(blocks.shape, 2), blocks.sizes).tolist())
         finer = Blocks(blocks.window, shape, blocks.pixel_spacing)
         labels, blocks = _halved(labels, blocks, finer, colors), finer
-    return labels * colors.valid
+    return labels if colors.all_valid else labels * colors.valid
 
 
 def _halved(labels: Integers, blocks: Blocks, finer: Blocks, colors: Colors) -> Integers:
     outline = _outline(labels)
-    voters = np.flatnonzero(ndimage.maximum_filter(outline, 3))
+    voters = np.flatnonzero(grown(outline))
     tones = np.zeros((blocks.count, colors.tones.shape[-1]), np.float32)
     tones[voters] = colors.mean_tones(blocks, voters)
     unsure = np.flatnonzero(blocks.enlarge(outline, finer))
     places = np.zeros((3, len(unsure)), np.float32)
-    for row, at, old, new in zip(
-        places[-labels.ndim :],
-        np.unravel_index(unsure, finer.shape),
-        blocks.shape,
-        finer.shape,
-        strict=True,
-    ):
-        row[:] = (at + 0.5) * old / new - 0.5
+    places[-labels.ndim :] = blocks.places(finer, unsure)
     enlarged = np.ascontiguousarray(blocks.enlarge(labels, finer))
     volume = np.ascontiguousarray(labels).reshape(-1, *labels.shape[-2:])
     tones, own_tones = tones.reshape(*volume.shape, -1), colors.mean_tones(finer, unsure)

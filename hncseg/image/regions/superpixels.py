@@ -10,6 +10,7 @@ from hncseg.cuts.merging import Regions, merge_rounds
 from hncseg.graph import Graph
 from hncseg.image.grid import Grid
 from hncseg.image.regions.cues import Cues
+from hncseg.image.regions.groups import joined
 
 # Superpixels of fewer blocks have no histogram to speak of, so they merge by colour alone.
 FIRST_SIZE = 20
@@ -17,6 +18,10 @@ FIRST_SIZE = 20
 SAME_HISTOGRAM = 0.02
 # Larger values follow the strongest outlines; smaller ones keep regions compact and even.
 SHARPNESS = 1.4
+# Even the clearest outline has this price, or every highlight would be a region.
+LEAST_SIMILARITY = 2e-7
+# A superpixel with this much border for its area is the blurred rim of something else.
+SLIVER = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +53,8 @@ class Superpixels:
         pieces = cls(cues, member, Regions(lengths, ones), Regions(strengths, ones))
         while len(pieces.areas) > count and len(pieces.borders.graph.weights):
             pieces = pieces._merged_once()
+            if pieces.areas.mean() >= FIRST_SIZE:
+                pieces = pieces._without_slivers(len(grid.u) / grid.n_nodes / cues.valid.ndim)
         return pieces
 
     @property
@@ -58,7 +65,9 @@ class Superpixels:
     def graph(self) -> Graph:
         """Weight each border by its length and by how weak the signs of an outline are."""
         lengths = self.borders.graph.weights
-        return self._weighted(lengths * np.exp(-SHARPNESS * self._unlikeness()))
+        return self._weighted(
+            lengths * (np.exp(-SHARPNESS * self._unlikeness()) + LEAST_SIMILARITY)
+        )
 
     def _merged_once(self) -> Self:
         graph, areas = self.borders.graph, self.areas
@@ -69,10 +78,25 @@ class Superpixels:
         enfolding = graph.weights / np.minimum(first, second) ** (1 - 1 / self.cues.valid.ndim)
         pull = np.exp(-unlikeness) * (1 / first + 1 / second) * np.sqrt(enfolding)
         pulled = Regions(self._weighted(pull), np.ones(len(areas)))
-        parent, parents = next(merge_rounds(pulled))
-        borders, edges = (
-            old.merged(parent, parents.graph.n_nodes) for old in (self.borders, self.edges)
-        )
+        parent, _ = next(merge_rounds(pulled))
+        return self._merged(parent)
+
+    def _without_slivers(self, edges_per_side: float) -> Self:
+        """Give each sliver to the plump neighbour that is nearest in colour."""
+        graph, areas = self.borders.graph, self.areas
+        limit = max(SLIVER * edges_per_side, 2 * graph.degrees.sum() / areas.sum())
+        thin = graph.degrees > limit * areas
+        mixed = thin[graph.u] != thin[graph.v]
+        u, v, likeness = graph.u[mixed], graph.v[mixed], np.exp(-self._color_steps()[mixed])
+        slivers, hosts = np.where(thin[u], u, v), np.where(thin[u], v, u)
+        if not mixed.any():
+            return self
+        parent = joined(len(areas), slivers, hosts, likeness * graph.weights[mixed])
+        return self._merged(parent.astype(INDEX))._without_slivers(edges_per_side)
+
+    def _merged(self, parent: Integers) -> Self:
+        count = int(parent.max()) + 1
+        borders, edges = self.borders.merged(parent, count), self.edges.merged(parent, count)
         return type(self)(self.cues, parent[self.member], borders, edges)
 
     def _unlikeness(self) -> Floats:
