@@ -59,7 +59,7 @@ def tiff_parts(tiff: tifffile.TiffFile) -> list[Any]:
 
 
 def _axes(part: Any) -> str:
-    """Return a series' axes. Given none for ImageJ, tifffile labels a stack's slices as channels."""
+    """Return a series' axes. Given none for ImageJ, tifffile calls a stack's slices channels."""
     guessed = part.keyframe.is_imagej and part.keyframe.software.startswith("tifffile")
     return "ZYX" if guessed and part.axes == "CYX" and part.shape[0] > MOST_COLOURS else part.axes
 

@@ -197,7 +197,7 @@ def test_the_mask_does_not_depend_on_the_depth(pixels):
         GREY.repeat(2, axis=1)[::-1].copy()[::-1, ::2],
         np.broadcast_to(GREY[..., None], (*GREY.shape, 3)),
         np.dstack([GREY, np.full_like(GREY, 255)]),
-        np.dstack([GREY] * 5),
+        np.dstack([GREY, GREY, GREY, np.full_like(GREY, 255)]),
         GREY > 128,
     ],
     ids=lambda array: f"{array.dtype}{array.strides}",
