@@ -12,3 +12,5 @@ Mask = NDArray[np.bool_]
 
 # Node and arc numbers. Unsigned, so that Numba emits no test for negative indices.
 INDEX = np.uint32
+# Positions in lists and products of node numbers, unsigned for the same reason.
+Count = np.uint64

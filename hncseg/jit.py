@@ -1,13 +1,15 @@
 """How Numba compiles and caches: `kernel` for entry points, `step` for their named parts.
 
 Give each kernel one signature, by normalising dtype, layout and writability in the function that
-calls it: processes that cache two signatures at once can corrupt the cache's index.
+calls it, or make a `variant` for each: processes that cache two signatures of one kernel at once
+can corrupt its index.
 """
 
 import functools
 import hashlib
 import logging
 import os
+import types
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -19,6 +21,8 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
+STEP_OPTIONS: dict[str, Any] = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+STEP_OPTIONS |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # less to compile
 
 
 def kernel(function: Function) -> Function:
@@ -33,14 +37,20 @@ def kernel(function: Function) -> Function:
         numba.config.CACHE_DIR = usual  # type: ignore[attr-defined]
 
 
+@functools.cache
+def variant(function: Function, name: str) -> Function:
+    """Return a kernel for one of several signatures of a function, cached under its own name."""
+    copy = types.FunctionType(function.__code__, function.__globals__)
+    copy.__qualname__ = f"{function.__qualname__}_{name}"
+    return kernel(cast(Function, copy))
+
+
 def step(function: Function) -> Function:
     """Compile a part of a kernel from the same folder. It is inlined and cannot allocate.
 
     Without reference counting (`_nrt`), passing a tuple of arrays costs nothing.
     """
-    options: dict[str, Any] = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
-    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # less to compile
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(**STEP_OPTIONS)(function))
 
 
 @functools.cache

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hncseg.arrays import INDEX, Floats, Integers, Mask
-from hncseg.flow.maxflow import STRANDED, Scratch, search
-from hncseg.flow.network import BOTH, Network, add_cost, add_exactly, arcs, capacity_of
+from hncseg.arrays import INDEX, Count, Floats, Integers, Mask
+from hncseg.flow.maxflow import Scratch
+from hncseg.flow.network import BOTH, STRANDED, Network, add_cost, add_exactly, through
 from hncseg.flow.split import find_cut
-from hncseg.jit import kernel, step
+from hncseg.jit import step
 
 # Once |β| has fallen this far, the rounding in the old flow would swamp the new excess.
 RESTART_BELOW = 1e-4
@@ -33,7 +33,6 @@ class Piece(NamedTuple):
 START, STOP, FLOOR, CEILING, BETA, PEAK = range(len(Piece._fields))
 
 
-@kernel
 def refine(
     net: Network, table: Floats, low: float, high: float, largest: int, interrupted: Mask
 ) -> Floats:
@@ -45,10 +44,9 @@ def refine(
     todo = [Piece(int(row[0]), int(row[1]), row[2], row[3], row[4], row[5]) for row in table]
     size = 0
     for piece in todo:
-        size = max(size, piece.stop - piece.start + 1)
-    scratch = Scratch(
-        np.empty(size, INDEX), np.empty(size, INDEX), np.empty(size, INDEX), interrupted
-    )
+        size = max(size, piece.stop - piece.start + 2)
+    lists = np.empty((4, size), INDEX)
+    scratch = Scratch(lists[0], lists[1], lists[2], lists[3], interrupted)
     done = todo[:0]
     while todo and not interrupted[0]:
         piece = todo.pop()
@@ -69,8 +67,8 @@ def refine(
         _sever(net, nodes, stranded_side)
         start = piece.start
         for part in range(_group(net, scratch, nodes)):
-            stop = piece.start + scratch.waiting[part]
-            inside = (net.label[net.order[start]] >= STRANDED) == (stranded_side > 0)
+            stop = piece.start + scratch.layers[part]
+            inside = (scratch.live[part] == STRANDED) == (stranded_side > 0)
             floor, ceiling = (piece.floor, level) if inside else (level, piece.ceiling)
             pile = done if stop - start > largest else todo
             pile.append(Piece(start, stop, floor, ceiling, beta, peak))
@@ -106,44 +104,66 @@ def _move_to(net: Network, nodes: Integers, piece: Piece, beta: float) -> float:
         return max(piece.peak, abs(beta))
     for node in nodes:
         net.excess[node] = beta * net.weight[node] - (net.cost[node] + net.cost_error[node])
-        for arc in arcs(net, node):
+        for arc in net.layout.arcs_of(Count(node)):
             if net.ways[arc]:
-                net.ways[arc], net.amount[min(arc, net.twin[arc])] = BOTH, 0.0
+                flow_slot, _ = net.layout.slots_of(arc, net.layout.twin_of(Count(node), arc))
+                net.ways[arc], net.amount[flow_slot] = BOTH, 0.0
     return abs(beta)
 
 
 @step
 def _sever(net: Network, nodes: Integers, stranded_side: float) -> None:
     """Replace each edge across the cut by a cost at its inner end and a gain at its outer one."""
-    for node in nodes:
+    for at in range(len(nodes)):
+        node = Count(nodes[at])
         if net.label[node] == STRANDED:
-            for arc in arcs(net, node):
-                other = net.head[arc]
-                if net.ways[arc] and net.label[other] != STRANDED:
-                    add_cost(net, node, stranded_side * capacity_of(net, arc))
-                    add_cost(net, other, -stranded_side * capacity_of(net, arc))
-                    net.ways[arc] = net.ways[net.twin[arc]] = 0
+            for arc in net.layout.arcs_of(node):
+                other = through(net, node, arc, BOTH, node)
+                if net.label[other] != STRANDED:
+                    twin = net.layout.twin_of(node, arc)
+                    capacity = net.amount[net.layout.slots_of(arc, twin)[1]]
+                    add_cost(net, node, stranded_side * capacity)
+                    add_cost(net, other, -stranded_side * capacity)
+                    net.ways[arc] = net.ways[twin] = 0
 
 
 @step
 def _group(net: Network, scratch: Scratch, nodes: Integers) -> int:
-    """Sort `nodes` by connected part, and list where each part ends in ``scratch.waiting``.
+    """Sort `nodes` by connected part, each in memory order, and return the number of parts.
 
-    A part's nodes stay in memory order. Its label is its number, plus STRANDED if it was so.
+    ``scratch.layers`` then has where each part ends, and ``scratch.live`` a label it had.
     """
-    for node in nodes:
-        net.unseen[node] = BOTH
+    part, ends, old_label = net.label, scratch.layers, scratch.live
+    for at, node in enumerate(nodes):
+        old_label[at] = net.label[node]
+        _unite_with_earlier(net, part, Count(node))
     n_parts = n_placed = 0
-    for node in nodes:
-        if net.unseen[node]:
-            net.unseen[node], scratch.queue[0] = 0, node
-            scratch.waiting[n_parts] = n_placed
-            n_placed += search(net, scratch.queue, 1, n_parts + (net.label[node] & STRANDED), 0)
+    for at, node in enumerate(nodes):
+        if part[node] == node:
+            part[node], ends[n_parts], old_label[n_parts] = n_parts, 0, old_label[at]
             n_parts += 1
+        else:
+            part[node] = part[part[node]]  # an earlier node, so it has its number already
+        ends[part[node]] += 1
+    for number in range(n_parts):
+        ends[number], n_placed = n_placed, n_placed + ends[number]
     for node in nodes:
-        part = net.label[node] & ~STRANDED
-        scratch.live[scratch.waiting[part]] = node
-        scratch.waiting[part] += 1
+        scratch.queue[ends[part[node]]] = node
+        ends[part[node]] += 1
     for at in range(len(nodes)):
-        nodes[at] = scratch.live[at]
+        nodes[at] = scratch.queue[at]
     return n_parts
+
+
+@step
+def _unite_with_earlier(net: Network, parent: Integers, node: int) -> None:
+    """Add a node to a forest of the nodes before it, in which each root is the first of its tree."""
+    root = parent[node] = node
+    for arc in net.layout.arcs_of(node):
+        other = net.layout.head_of(node, arc)
+        if other < node and net.ways[arc] and parent[other] != root:
+            while parent[other] != other:
+                parent[other] = parent[parent[other]]
+                other = Count(parent[other])
+            parent[max(other, root)] = parent[node] = min(other, root)
+            root = min(other, root)

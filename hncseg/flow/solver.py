@@ -5,8 +5,10 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 import numpy as np
 
 from hncseg.arrays import Array, Floats, Integers, Mask
+from hncseg.flow.layouts import name_of
 from hncseg.flow.network import SOURCE, build_network
 from hncseg.flow.pieces import CEILING, FLOOR, START, STOP, Piece, refine
+from hncseg.jit import variant
 
 # A graph with fewer arcs is solved before anyone could press Ctrl-C, so it needs no thread.
 BRIEF_ARCS = 300_000
@@ -53,9 +55,9 @@ class Solver:
 
     def _refine(self, low: float, high: float) -> None:
         interrupted = np.zeros(1, bool)
-        window = float(low), float(high)
-        if len(self._net.head) < BRIEF_ARCS:
-            self._pieces = refine(self._net, self._pieces, *window, len(self._side), interrupted)
+        window, kernel = (float(low), float(high)), variant(refine, name_of(self._net.layout))
+        if len(self._net.amount) < BRIEF_ARCS:
+            self._pieces = kernel(self._net, self._pieces, *window, len(self._side), interrupted)
             return
         # Kernels run in other threads even if there is only one, so that this one hears Ctrl-C.
         largest = TASK_NODES if self._threads > 1 else len(self._side)
@@ -63,7 +65,7 @@ class Solver:
         with ThreadPoolExecutor(self._threads) as pool:
             try:
                 running = {
-                    pool.submit(refine, self._net, self._pieces, *window, largest, interrupted)
+                    pool.submit(kernel, self._net, self._pieces, *window, largest, interrupted)
                 }
                 while running:
                     ended, running = wait(running, return_when=FIRST_COMPLETED)
@@ -72,7 +74,7 @@ class Solver:
                         unsettled = (floor < ceiling) & (ceiling > low) & (floor < high)
                         finished.append(parts[~unsettled])
                         running |= {
-                            pool.submit(refine, self._net, row, *window, largest, interrupted)
+                            pool.submit(kernel, self._net, row, *window, largest, interrupted)
                             for row in parts[unsettled, None]
                         }
             finally:

@@ -5,16 +5,9 @@ magnitude within one piece. Push-relabel ends regardless: each push fills an arc
 node. The steps here deal with the two ways in which rounding could still mislead it.
 """
 
-from hncseg.arrays import Integers
-from hncseg.flow.maxflow import STRANDED, Scratch, relabel, route
-from hncseg.flow.network import (
-    INWARD,
-    OUTWARD,
-    Network,
-    arcs,
-    capacity_of,
-    flow_on,
-)
+from hncseg.arrays import Count, Integers
+from hncseg.flow.maxflow import Scratch, route
+from hncseg.flow.network import INWARD, OUTWARD, STRANDED, Network, sign_of
 from hncseg.jit import step
 
 ROUNDING = 1e-13  # a remainder this small, against the numbers it came from, is taken for zero
@@ -31,23 +24,35 @@ def find_cut(
     Return 0 if a balanced piece does not split, so that all its nodes have the level β.
     """
     anchor, extra = nodes[0], 0.0
+    way, tie_break = _quicker_way(net, nodes), False
     while True:
-        sign = route(net, scratch, nodes)
-        if weightless:
-            _clear_dust(net, nodes, beta)
-        if weightless or not balanced:
-            # Tied nodes belong outside, so the inside is only what the excess can reach.
-            sign = -1.0
-            relabel(net, scratch, nodes, sign)
+        route(net, scratch, nodes, way)
+        if not tie_break and (weightless or not balanced):
+            # Tied nodes belong outside, so the inside is only what the excess can reach. Nothing
+            # is left to push; routing the deficits only labels the nodes.
+            if weightless:
+                _clear_dust(net, nodes, beta)
+            way, tie_break = INWARD, True
+            continue
         net.excess[anchor] -= extra
         if not balanced or _splits(net, nodes):
-            return sign
+            return sign_of(way)
         if extra != 0:
             return 0.0
         anchor, extra = _anchor(net, nodes, beta)
         if extra == 0:
             return 0.0
         net.excess[anchor] += extra
+        way, tie_break = OUTWARD if extra < 0 else INWARD, False
+
+
+@step
+def _quicker_way(net: Network, nodes: Integers) -> int:
+    """Push from the many to the few: a wave gathers small loads, but cannot deal one out."""
+    balance = 0
+    for node in nodes:
+        balance += (net.excess[node] > 0) - (net.excess[node] < 0)
+    return OUTWARD if balance >= 0 else INWARD
 
 
 @step
@@ -85,11 +90,13 @@ def _clear_dust(net: Network, nodes: Integers, beta: float) -> None:
     """
     for node in nodes:
         handled = abs(net.cost[node]) + abs(beta) * net.weight[node]
-        for arc in arcs(net, node):
+        for arc in net.layout.arcs_of(Count(node)):
             if net.ways[arc]:
-                flow = flow_on(net, arc)
+                twin = net.layout.twin_of(Count(node), arc)
+                flow_slot, capacity_slot = net.layout.slots_of(arc, twin)
+                flow = net.amount[flow_slot]
                 handled += abs(flow)
-                if abs(flow) >= (1 - ROUNDING) * capacity_of(net, arc):
-                    net.ways[arc] = INWARD if flow > 0 else OUTWARD
+                if abs(flow) >= (1 - ROUNDING) * net.amount[capacity_slot]:
+                    net.ways[arc] = INWARD if (flow > 0) == (arc < twin) else OUTWARD
         if abs(net.excess[node]) <= ROUNDING * handled:
             net.excess[node] = 0.0
