@@ -14,7 +14,8 @@ export function listenForShortcuts() {
   addEventListener("keydown", (event) => {
     const keys = nameOf(event);
     const typing = event.target.matches("select, [type=number]") && !keys.endsWith("+s");
-    if (typing || event.target.closest("dialog")) return;
+    const forBrowser = event.altKey && /^\w$/.test(event.key);
+    if (typing || forBrowser || event.target.closest("dialog")) return;
     if (keys in BRUSH_KEYS) {
       $("brush-size")[BRUSH_KEYS[keys]]();
       $("brush-size").dispatchEvent(new Event("input", { bubbles: true }));
