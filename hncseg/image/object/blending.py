@@ -8,9 +8,7 @@ from hncseg.arrays import Array, Floats
 from hncseg.jit import kernel
 
 
-def blended(
-    values: Floats, guide: Floats, places: Floats, shades: Floats, reach: int, stride: int = 1
-) -> Floats:
+def blended(values: Floats, guide: Floats, places: Floats, shades: Floats, reach: int) -> Floats:
     """Return a mean of `values` around each place: a joint bilateral filter.
 
     Parameters
@@ -20,24 +18,23 @@ def blended(
     places, shades
         Where to read, with a row for each axis of the grid, and the colour there. Colours that
         are 1 apart count a quarter.
-    reach, stride
-        Blocks are asked every `stride`, up to `reach` strides away.
+    reach
+        How many blocks away are asked.
     """
-    rim = reach * stride
     known = np.concatenate([guide, values[..., None]], axis=-1, dtype=np.float32)
-    known = np.pad(known, [(rim, rim)] * values.ndim + [(0, 0)], "edge")
+    known = np.pad(known, [(reach, reach)] * values.ndim + [(0, 0)], "edge")
     offsets = np.array(list(itertools.product(range(-reach, reach + 1), repeat=values.ndim)))
     offsets = offsets[(offsets**2).sum(axis=1) <= reach**2 + 1]
     nearest = np.rint(places)
     jumps = np.array(known.strides[:-1]) // known.strides[-2]
-    homes = np.einsum("a,ak", jumps, nearest.astype(np.int64) + rim)
+    homes = np.einsum("a,ak", jumps, nearest.astype(np.int64) + reach)
     means = np.empty(len(homes))
     _blend(
         known.reshape(-1, known.shape[-1]),
         homes,
-        offsets @ jumps * stride,
-        np.ascontiguousarray((places - nearest).T / (rim + 1), np.float32),
-        (offsets * stride / (rim + 1)).astype(np.float32),
+        offsets @ jumps,
+        np.ascontiguousarray((places - nearest).T / (reach + 1), np.float32),
+        (offsets / (reach + 1)).astype(np.float32),
         np.ascontiguousarray(shades, np.float32),
         means,
     )

@@ -117,9 +117,8 @@ class Blocks:
         planes, rows, columns = [np.arange(2), *self._edges][-3:]  # a picture has one plane
         pooled = np.empty((len(which), n_channels), np.float32)
         lines = np.require(pixels, np.uint8, "CW").reshape(-1, height, width * n_channels)
-        _pool(
-            lines, planes, rows, columns, which, join, np.empty(lines.shape[2], np.uint32), pooled
-        )
+        sums = np.empty(lines.shape[2], np.uint32)
+        _pool(lines, planes, rows, columns, which, join, sums, pooled)
         return pooled
 
 
@@ -164,11 +163,8 @@ def _pool(
         row, column = divmod(which[first], n_columns)
         plane, row = divmod(row, n_rows)
         n = 1
-        while (
-            first + n < len(which)
-            and column + n < n_columns
-            and which[first + n] == which[first] + n
-        ):
+        most = min(len(which) - first, n_columns - column)
+        while n < most and which[first + n] == which[first] + n:
             n += 1
         left, right = columns[column] * n_channels, columns[column + n] * n_channels
         for x in range(np.uint64(left), np.uint64(right)):

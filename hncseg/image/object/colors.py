@@ -9,12 +9,10 @@ import numpy as np
 from hncseg.arrays import Array, Floats, Integers, Mask
 from hncseg.image.features import checked_features, features_on, principal_channels
 from hncseg.image.object.blocks import Blocks
-from hncseg.image.picture import Picture
+from hncseg.image.picture import SLAB, Picture
 
 # More channels are reduced to their principal axes: detail in the features against time.
 MOST_CHANNELS = 8
-# Pixels converted at once, which bounds the floats held for a large photo.
-SLAB = 1 << 18
 # Just off one half, so that no tone of a rescaled 8-bit picture lands on a tie.
 ROUNDING = 0.501
 # Black to white, as in CIELAB.

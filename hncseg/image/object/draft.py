@@ -1,5 +1,6 @@
 """The cut of the working grid, from which the mask for any β follows."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -19,9 +20,10 @@ from hncseg.image.object.survey import Survey
 # Odds are squeezed into this range, so that β runs from the marks alone to all that they allow.
 BETA_RANGE = (-4.0, 4.0)
 # Log odds of this size are squeezed to the middle of each half of that range.
-HALF_SURE = 3.0
-# The cost of a unit of outline against a block's odds, and the share that any edge costs.
-OUTLINE_COST, SHARP_EDGE = 3.0, 0.1
+HALF_SURE = 2.0
+# The cost of a unit of outline against a block's odds, by dimension, and the share of it that
+# even the sharpest edge costs.
+OUTLINE_COST, SHARP_EDGE = {2: 7.0, 3: 2.0}, 0.05
 # `levels` has at most this many pixels: sharpness on a screen against time.
 PREVIEW_PIXELS = 310_000
 
@@ -62,6 +64,11 @@ class Draft:
                 mask = attached(self._problem.graph, mask, self._sources)
             self._cuts[beta] = mask.reshape(self.survey.blocks.shape)
         return self._cuts[beta]
+
+    @property
+    def area(self) -> float:
+        """About how many pixels the default mask has."""
+        return float(self.coarse().mean() * math.prod(self.survey.blocks.sizes))
 
     def mask(self, beta: float = 0.0) -> Mask:
         """Return the mask at the picture's size."""
@@ -130,10 +137,12 @@ class Draft:
     @cached_property
     def _problem(self) -> Problem:
         assert self.odds is not None
-        survey, graph = self.survey, self.survey.graph
+        survey = self.survey
         sinks = (self.block_marks == BACKGROUND) | ~survey.valid
-        weights = OUTLINE_COST * (graph.weights + SHARP_EDGE)
-        graph = Graph(graph.n_nodes, graph.u, graph.v, weights)
+        cost = OUTLINE_COST[len(survey.blocks.shape)]
+        graph = survey.outlines(
+            survey.grid, cost * (survey.similarities + SHARP_EDGE), survey.valid
+        )
         costs = -self.odds * survey.weights
         return Problem.checked(graph, self._sources, sinks, survey.weights, costs)
 

@@ -12,15 +12,15 @@ from hncseg.image.object.priors import Clues
 # How often the look of the object is learnt from a cut. More rounds change little.
 ROUNDS = 2
 # After a round, the odds are this much of the hints' and of the look's, and this bias.
-HINTS, LOOK, BIAS = 0.6, 1.0, -0.5
+HINTS, LOOK, BIAS = 0.65, 1.1, -0.55
 # Levels beyond this are not told apart.
 SURE = 30.0
 # The sets of the chain that compete. One pays for a soft outline, for each side of the box that
 # it falls short of by over SLACK of the half-width, and for the square of its β.
 BETAS = np.linspace(-3, 3, 13)
-SOFTNESS, SHORTFALL, SLACK = 4.0, 7.0, 0.2
+SOFTNESS, SHORTFALL, SLACK = 3.5, 7.0, 0.2
 # Without hints, a part with less than this share of the main one's area times odds is dropped.
-MINOR = 0.35
+MINOR = 0.4
 
 
 def patch_odds(clues: Clues, connected: bool) -> Floats:

@@ -15,7 +15,7 @@ import numpy as np
 from hncseg.arrays import Floats, Mask
 from hncseg.graph import Graph
 from hncseg.image.object.blocks import Blocks, bounds
-from hncseg.image.object.paths import parts
+from hncseg.image.object.paths import attached, parts
 from hncseg.image.object.survey import Survey
 
 # The background and the threshold are fitted to about this many blocks.
@@ -69,10 +69,12 @@ class Field:
         finer = survey.on(Blocks.about(wanted, blocks.window, blocks.pixel_spacing))
         return cls._read(finer, _departures(finer), best.way)
 
-    @property
-    def odds(self) -> Floats:
-        """Each block's log odds of being object."""
-        return STEEPNESS * (self.contrast.astype(np.float64) / self._threshold(CONTRAST_POWER) - 1)
+    def odds(self, refused: Mask) -> Floats:
+        """Return each block's log odds of being object. An object with a `refused` block is none."""
+        odds = STEEPNESS * (self.contrast.astype(np.float64) / self._threshold(CONTRAST_POWER) - 1)
+        if not refused.any():
+            return odds
+        return np.where(attached(self._graph, odds > 0, refused), -STEEPNESS, odds)
 
     @cached_property
     def clarity(self) -> float:

@@ -2,21 +2,18 @@
 
 import math
 
-import numpy as np
-
-from hncseg.arrays import Floats, Integers
+from hncseg.arrays import Integers
 from hncseg.cuts.criteria import normalized_cut
-from hncseg.image.hints import OBJECT, Hints
+from hncseg.image.hints import BACKGROUND, OBJECT, Hints
 from hncseg.image.memory import require_memory
 from hncseg.image.node_weights import pixel_weights
 from hncseg.image.object.alternatives import distinct_betas
-from hncseg.image.object.blending import blended
 from hncseg.image.object.blocks import Blocks, Window, bounds, whole
 from hncseg.image.object.colors import Colors
 from hncseg.image.object.draft import Draft, squeezed
 from hncseg.image.object.extent import patch_odds
 from hncseg.image.object.field import Field
-from hncseg.image.object.patches import Patches
+from hncseg.image.object.patches import PATCHES, Patches
 from hncseg.image.object.priors import Clues
 from hncseg.image.object.survey import Survey
 from hncseg.image.picture import Picture
@@ -33,9 +30,9 @@ BOX_MARGIN = 0.25
 # A marked object is sought again with this margin around it, if that leaves under this share of
 # the window: small objects need smaller patches. The margin is at least so many pixels.
 ZOOM_MARGIN, ZOOM_SHARE, LEAST_MARGIN = 1.0, 0.15, 12
-# A block takes its odds from the patches up to this many blocks away that have its colour.
-BLEND_STRIDE = 2
-SPREAD = 0.7
+# If it had this many patches' area, a closer look that keeps under this share of it has only
+# found a detail.
+RESOLVED, KEPT_SHARE = 4, 0.3
 
 NOTHING_STANDS_OUT = "Nothing stands out: mark the object with --fg, or raise --beta."
 
@@ -58,7 +55,7 @@ class ObjectFinder:
         self._pixel_weights = pixel_weights(picture, chosen) if by_pixel else None
         valid = self._colors.valid
         self._visible = whole(valid.shape) if valid.all() or not valid.any() else bounds(valid)
-        self._latest: tuple[Window, float, Patches] | None = None
+        self._latest: Patches | None = None
 
     def find(self, hints: Hints, goal: Goal) -> Segmentation:
         """Return the mask for these hints, with the alternatives that the goal asks for."""
@@ -90,31 +87,36 @@ class ObjectFinder:
             box = hints.box_slices(shape)
             window = _widened(box, BOX_MARGIN, whole(shape))
             if box != window:
-                return self._drafted(self._patches(window, POINTED_AT), marks, box)
+                return self._drafted(self._patches(window), marks, box)
         if (marks == OBJECT).any():
             return self._marked(marks)
+        return self._unmarked(marks)
+
+    def _unmarked(self, marks: Integers) -> Draft:
+        """Draft a field of objects if the picture is one, and else the object that stands out."""
         survey = self._survey(self._visible, EYE_CATCHING)
         field = None if survey.is_flat else Field.find(survey)
         if field is not None:
-            return Draft(
-                field.survey, marks, field.survey.blocks.unions(marks), squeezed(field.odds)
-            )
+            block_marks = field.survey.blocks.unions(marks)
+            odds = field.odds(refused=block_marks == BACKGROUND)
+            if (odds > 0).any():
+                return Draft(field.survey, marks, block_marks, squeezed(odds))
         return self._drafted(Patches(survey), marks, None)
 
     def _marked(self, marks: Integers) -> Draft:
         """Draft the marked object in the whole picture, and closer up while it is small."""
-        window, patches = self._visible, self._patches(self._visible, POINTED_AT)
-        while True:
-            draft = self._drafted(patches, marks, None)
-            if draft.odds is None or not draft.coarse().any():
-                return draft
-            found = draft.survey.blocks.pixels_of(bounds(draft.coarse()))
-            closer = _widened(found, ZOOM_MARGIN, window)
-            if _volume(closer) > ZOOM_SHARE * _volume(window):
-                return draft
-            window, patches = closer, Patches(self._survey(closer, POINTED_AT))
-            if patches.survey.is_flat:
-                return draft
+        draft = self._drafted(self._patches(self._visible), marks, None)
+        while draft.odds is not None and draft.coarse().any():
+            blocks = draft.survey.blocks
+            closer = _widened(blocks.pixels_of(bounds(draft.coarse())), ZOOM_MARGIN, blocks.window)
+            if _volume(closer) > ZOOM_SHARE * _volume(blocks.window):
+                break
+            zoomed = self._drafted(Patches(self._survey(closer, POINTED_AT)), marks, None)
+            resolved = draft.coarse().mean() * PATCHES > RESOLVED
+            if zoomed.odds is None or (resolved and zoomed.area < KEPT_SHARE * draft.area):
+                break
+            draft = zoomed
+        return draft
 
     def _drafted(self, patches: Patches, marks: Integers, box: Window | None) -> Draft:
         survey = patches.survey
@@ -123,25 +125,17 @@ class ObjectFinder:
             return Draft(survey, marks, block_marks, None)
         connected = box is None and bool((block_marks & OBJECT).any())
         odds = patch_odds(Clues.of(patches, block_marks, box or survey.blocks.window), connected)
-        return Draft(survey, marks, block_marks, _on_blocks(patches, squeezed(odds)), connected)
+        return Draft(survey, marks, block_marks, squeezed(odds).take(patches.member), connected)
 
     def _survey(self, window: Window, evenness: float) -> Survey:
         blocks = Blocks.about(WORKING_BLOCKS[len(window)], window, self._picture.spacing)
         return Survey.of(self._colors, blocks, self._options, self._pixel_weights, evenness)
 
-    def _patches(self, window: Window, evenness: float) -> Patches:
+    def _patches(self, window: Window) -> Patches:
         """Return the window's patches, which are kept for as long as the window stays."""
-        if self._latest is None or self._latest[:2] != (window, evenness):
-            self._latest = window, evenness, Patches(self._survey(window, evenness))
-        return self._latest[2]
-
-
-def _on_blocks(patches: Patches, odds: Floats) -> Floats:
-    blocks = patches.survey.blocks
-    guide = (patches.shades / SPREAD).take(patches.member, 0).reshape(*blocks.shape, -1)
-    places = np.indices(blocks.shape, np.float32).reshape(len(blocks.shape), -1)
-    painted = odds.take(patches.member).reshape(blocks.shape)
-    return blended(painted, guide, places, patches.survey.shades / SPREAD, 1, BLEND_STRIDE)
+        if self._latest is None or self._latest.survey.blocks.window != window:
+            self._latest = Patches(self._survey(window, POINTED_AT))
+        return self._latest
 
 
 def _volume(window: Window) -> int:

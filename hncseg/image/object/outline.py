@@ -10,7 +10,7 @@ from hncseg.image.hints import BACKGROUND, OBJECT
 from hncseg.image.object.blending import blended
 from hncseg.image.object.blocks import Blocks, grown
 from hncseg.image.object.paths import attached
-from hncseg.image.object.survey import Survey, without
+from hncseg.image.object.survey import Survey
 
 # Blocks shrink by at most this much in a step. Larger steps are fewer, with wider bands.
 MOST_ZOOM = 3.5
@@ -18,8 +18,9 @@ MOST_ZOOM = 3.5
 BAND, REACH = 1, 2
 # Colours this many typical steps apart are unlike.
 COLOR_SPREAD = 0.7
-# The cost of a unit of outline against a pixel that is sure, and the share that any edge costs.
-OUTLINE_COST, SHARP_EDGE = 1.5, 0.1
+# The cost of a unit of outline against a pixel that is sure, by dimension, and the share of it
+# that even the sharpest edge costs.
+OUTLINE_COST, SHARP_EDGE = {2: 3.0, 3: 1.5}, 0.1
 
 
 def at_full_size(
@@ -41,27 +42,24 @@ def at_full_size(
 def _refined(
     survey: Survey, mask: Mask, blocks: Blocks, finer: Blocks, marks: Integers, connected: bool
 ) -> Mask:
-    band = grown(mask, BAND) & grown(~mask, BAND)
-    enlarged = blocks.enlarge(mask, finer)
+    band, enlarged = grown(mask, BAND) & grown(~mask, BAND), blocks.enlarge(mask, finer)
     if not band.any():
         return enlarged
     # The graph is the band and a rim around it, whose nodes keep their side.
-    zones = blocks.enlarge(grown(band).view(np.uint8) + band, finer)
-    nodes = np.flatnonzero(zones)
-    free, inside = zones.take(nodes) == 2, enlarged.take(nodes)
-    colors = survey.colors
-    tones = colors.mean_tones(finer, nodes)
-    shades = survey.shades_of(tones)
-    grid = survey.grid_of(finer, zones > 0)
-    graph = grid.graph(OUTLINE_COST * (SHARP_EDGE + survey.likeness(grid, tones, shades)))
+    in_graph = blocks.enlarge(grown(band), finer)
+    nodes, grid = np.flatnonzero(in_graph), survey.grid_of(finer, in_graph)
+    free, inside = blocks.enlarge(band, finer).take(nodes), enlarged.take(nodes)
 
+    tones, present = survey.colors.mean_tones(finer, nodes), survey.colors.present(finer, nodes)
+    shades = survey.shades_of(tones)
+    likeness = survey.likeness(grid, tones, shades)
+    graph = survey.outlines(grid, OUTLINE_COST[mask.ndim] * (SHARP_EDGE + likeness), present)
     costs, places = np.zeros(len(nodes)), blocks.places(finer, nodes[free])
     costs[free] = -_votes(survey, mask, blocks, band, places, shades[free])
+
     marked = finer.unions(marks, nodes)
-    absent = ~colors.present(finer, nodes)
-    sources = np.where(free, marked & OBJECT > 0, inside) & ~absent
-    sinks = np.where(free, marked == BACKGROUND, ~inside) | absent
-    graph = without(graph, absent)
+    sources = np.where(free, marked & OBJECT > 0, inside) & present
+    sinks = np.where(free, marked == BACKGROUND, ~inside) | ~present
     cut = Problem.checked(graph, sources, sinks, np.ones(len(nodes)), costs).solver().cut_at(0.0)
     enlarged.put(nodes, attached(graph, cut, sources) if connected else cut)
     return enlarged

@@ -17,16 +17,16 @@ PATCHES = 900
 # The window's width counts as this many steps of colour: round patches against faithful ones.
 COMPACTNESS = 8.0
 # How much the log of roughness counts beside colour, and the roughness that is taken for none.
-TEXTURE, SMOOTH = 0.4, 0.04
+TEXTURE, SMOOTH = 0.45, 0.04
 # Looks this far apart are unlike, in a picture's commonest colours.
-BANDWIDTH = 0.22
+BANDWIDTH = 0.21
 # The bandwidth narrows among common looks and widens among rare ones, by this power.
 ADAPTATION = 0.4
 # The density of a look that was never seen. It bounds what colour alone can prove.
 UNSEEN = 1.5e-4
-# The cost of a unit of outline against a unit of area at log odds of 1, and the share of it that
-# even the sharpest edge costs.
-OUTLINE_COST, SHARP_EDGE = 0.13, 0.035
+# The cost of a unit of outline against a unit of area at log odds of 1, by dimension, and the
+# share of it that even the sharpest edge costs.
+OUTLINE_COST, SHARP_EDGE = {2: 0.14, 3: 0.04}, 0.03
 # Patches whose looks are this many typical steps apart are half as costly to part.
 HALVING_STEP = 2.8
 # Walking across the window costs as much as this many typical steps of look.
@@ -102,7 +102,8 @@ class Patches:
         """The same edges, weighted by the cost of an outline along the border."""
         borders = self.borders
         likeness = self._likeness / (1 + (self._steps / HALVING_STEP) ** 2)
-        weights = OUTLINE_COST * (SHARP_EDGE * borders.weights + likeness)
+        cost = OUTLINE_COST[len(self.survey.blocks.shape)]
+        weights = cost * (SHARP_EDGE * borders.weights + likeness)
         return Graph(borders.n_nodes, borders.u, borders.v, weights)
 
     @cached_property

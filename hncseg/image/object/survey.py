@@ -10,10 +10,10 @@ from hncseg.arrays import Floats, Integers, Mask
 from hncseg.graph import Graph
 from hncseg.image.features import features_on
 from hncseg.image.grid import Grid
-from hncseg.image.object.blocks import Blocks
+from hncseg.image.object.blocks import Blocks, bounds
 from hncseg.image.object.colors import Colors
 from hncseg.image.similarity import similarities
-from hncseg.options import GraphOptions
+from hncseg.options import NEIGHBORS, GraphOptions
 
 # Shade multiplies red, green and blue alike, so their logs are compared. This much is added
 # first, or the noise in deep shadows would count as colour.
@@ -24,6 +24,8 @@ FAINTEST = 0.003
 ROUNDING_NOISE = 1e-3**2
 # Of about this many steps between neighbours, the colour scale is estimated.
 STEP_SAMPLE = 10_000
+# By the number of neighbours, the sum of 1 / length over the edges that cross a block's side.
+CROSSING = {4: 1.0, 8: 2.41, 6: 1.0, 18: 3.83, 26: 6.14}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,15 +89,32 @@ class Survey:
         return Grid.build(shape, 2 * len(shape), spacing=self.blocks.spacing)
 
     @cached_property
+    def grid(self) -> Grid:
+        """The grid that joins blocks to the neighbours that the options name."""
+        return self.grid_of(self.blocks)
+
+    @cached_property
+    def similarities(self) -> Floats:
+        """The similarity along each edge of `grid`."""
+        return self.likeness(self.grid, self.tones, self.shades)
+
+    @property
     def graph(self) -> Graph:
-        """The similarity graph of the valid blocks; the others have edges of no weight."""
-        grid = self.grid_of(self.blocks)
-        graph = grid.graph(self.likeness(grid, self.tones, self.shades))
-        return without(graph, ~self.valid)
+        """The similarity graph, in which blocks that are not valid have no edges."""
+        return _without(self.grid.graph(self.similarities), ~self.valid)
+
+    def outlines(self, grid: Grid, costs: Floats, present: Mask) -> Graph:
+        """Return the graph in which a block's side of outline has these costs, whatever the
+        number of neighbours."""
+        ndim = len(self.blocks.shape)
+        crossing = CROSSING[self.options.neighbors or NEIGHBORS[ndim][0]]
+        return _without(grid.graph(costs / crossing), ~present)
 
     def grid_of(self, blocks: Blocks, keep: Mask | None = None) -> Grid:
-        """Join blocks of any size to the neighbours that the options name."""
-        return Grid.build(blocks.shape, self.options.neighbors, spacing=blocks.spacing, keep=keep)
+        """Join blocks of any size, or those to `keep`, to the neighbours that the options name."""
+        keep = None if keep is None else keep[bounds(keep)]
+        shape = blocks.shape if keep is None else keep.shape
+        return Grid.build(shape, self.options.neighbors, spacing=blocks.spacing, keep=keep)
 
     def likeness(self, grid: Grid, tones: Floats, shades: Floats) -> Floats:
         """Return each edge's similarity: of the plain tones if α is given, else of the shades."""
@@ -136,7 +155,7 @@ class Survey:
         return (axes * np.sqrt(squared_gains / (squared_gains @ variances))).astype(np.float32)
 
 
-def without(graph: Graph, absent: Mask) -> Graph:
+def _without(graph: Graph, absent: Mask) -> Graph:
     """Return the graph without the edges of some nodes."""
     if not absent.any():
         return graph
