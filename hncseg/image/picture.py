@@ -10,6 +10,9 @@ from numpy.typing import ArrayLike
 from hncseg.arrays import Array, Floats, Mask
 from hncseg.errors import InputError
 
+# Values handled at once, so that what is computed from a large photo stays in the cache.
+SLAB = 1 << 18
+
 
 @dataclass(frozen=True, eq=False)
 class Picture:
@@ -62,15 +65,19 @@ class Picture:
     @cached_property
     def tone_range(self) -> tuple[float, float]:
         """The extremes among values that the next pixel bears out, which no hot pixel sets."""
-        before, after = self.pixels[..., :-1, :], self.pixels[..., 1:, :]
-        if self.valid is not None:
-            pairs = self.valid[..., :-1] & self.valid[..., 1:]
-            before, after = before[pairs], after[pairs]
-        if before.size:
-            low, high = np.maximum(before, after).min(), np.minimum(before, after).max()
-            if low < high:
-                return float(low), float(high)
-        return self.extremes
+        lows, highs = [], []
+        pixels = self.pixels.reshape(-1, *self.pixels.shape[-2:])
+        n_rows = max(1, SLAB // pixels[0].size)
+        for rows in (slice(start, start + n_rows) for start in range(0, len(pixels), n_rows)):
+            before, after = pixels[rows, :-1], pixels[rows, 1:]
+            if self.valid is not None:
+                valid = self.valid.reshape(pixels.shape[:2])[rows]
+                pairs = valid[:, :-1] & valid[:, 1:]
+                before, after = before[pairs], after[pairs]
+            if before.size:
+                lows.append(float(np.maximum(before, after).min()))
+                highs.append(float(np.minimum(before, after).max()))
+        return (min(lows), max(highs)) if lows and min(lows) < max(highs) else self.extremes
 
     def tones(self, values: Array | None = None) -> Floats:
         """Map the pixels, or `values` taken from them, from `tone_range` to float32 in [0, 1]."""
