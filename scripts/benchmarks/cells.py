@@ -2,7 +2,7 @@
 
     python scripts/benchmarks/cells.py accuracy
     python scripts/benchmarks/cells.py hnccorr
-    python scripts/benchmarks/cells.py length
+    python scripts/benchmarks/cells.py length --data EMPTY_FOLDER    (it writes 11 GiB there, once)
     python scripts/benchmarks/cells.py halves --data MOVIE.tif
 
 The constants of hncseg were set on other seeds than these.
@@ -12,7 +12,8 @@ import argparse
 import json
 import os
 import sys
-import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from time import process_time
 
@@ -94,6 +95,7 @@ def hnccorr(count):
     """The authors' package with its defaults, whose cell size is that of these scenes."""
     from hnccorr import HNCcorr, Movie
 
+    np.product = np.prod  # noqa: NPY003, NPY201 (the package predates NumPy 2)
     hncseg.find_cells(simulate(Scene(frames=100), 0)[0])
     for movie, truth in movies(SCENES["discs"], count):
         start = process_time()
@@ -118,33 +120,30 @@ def masks_of(regions, shape):
     return masks
 
 
-def length():
-    """The whole command on a 512×512 TIFF, and on one ten times as long."""
-    scene = Scene((128, 128), frames=2000, cells=30)
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        for repeats in (1, 10):
-            if not os.fork():  # a child's peak memory counts what its parent held
-                write_tiled(simulate(scene, FIRST_SEED)[0], repeats)
-                os._exit(0)
-            os.wait()
-            seconds, mib = measure(sys.executable, "-m", "hncseg", "cells", "movie.tif")
-            found = json.loads(Path("hncseg-out/movie_neurofinder.json").read_text())
-            print(
-                f"{repeats * scene.frames:,} frames, {Path('movie.tif').stat().st_size >> 20:,} MiB: "
-                f"{len(found)} cells of {16 * scene.cells} in {seconds:.1f} s, {mib:.0f} MiB"
-            )
+def length(folder):
+    """The whole command on a 512×512 TIFF, and on the same frames ten times over."""
+    scene = Scene((512, 512), frames=2000, cells=300, dendrites=40, silent=50)
+    os.chdir(folder)
+    # In a process of its own, since a command's peak memory counts what its parent held.
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(write_movies, scene).result()
+    for name in ("short", "long"):
+        seconds, mib = measure(sys.executable, "-m", "hncseg", "cells", f"{name}.tif")
+        regions = json.loads(Path(f"hncseg-out/{name}_neurofinder.json").read_text())
+        score = f1(masks_of(regions, scene.shape), np.load("truth.npy"))
+        size = Path(f"{name}.tif").stat().st_size >> 20
+        print(f"{name}, {size:,} MiB: {seconds:.1f} s, {mib:.0f} MiB of memory, F1 {score:.3f}")
 
 
-def write_tiled(movie, repeats):
-    """Mirror a movie four times each way, each tile and each repeat at another point in time."""
-    with tifffile.TiffWriter("movie.tif", bigtiff=True) as tiff:
-        for number in range(repeats * len(movie)):
-            tiles = movie[(number + 123 * np.arange(16)) % len(movie)].reshape(
-                4, 4, *movie.shape[1:]
-            )
-            tiles[1::2], tiles[:, 1::2] = tiles[1::2, :, ::-1], tiles[:, 1::2, :, ::-1]
-            tiff.write(np.hstack(np.hstack(tiles)), contiguous=True)
+def write_movies(scene):
+    if Path("truth.npy").exists():
+        return
+    movie, truth = simulate(replace(scene, bleaching=0), FIRST_SEED)
+    for name, repeats in ("short", 1), ("long", 10):
+        with tifffile.TiffWriter(f"{name}.tif", bigtiff=True) as tiff:
+            for number in range(repeats * len(movie)):
+                tiff.write(movie[number % len(movie)], contiguous=True)
+    np.save("truth.npy", truth)
 
 
 def halves(path):
@@ -160,13 +159,12 @@ def halves(path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=("accuracy", "hnccorr", "length", "halves"))
-    parser.add_argument("--data", type=Path, metavar="MOVIE.tif")
+    parser.add_argument("--data", type=Path, metavar="PATH")
     parser.add_argument("--movies", type=int, default=5, metavar="N", help="for each scene")
     arguments = parser.parse_args()
-    if arguments.part == "halves":
-        halves(arguments.data or parser.error("halves needs --data"))
-    elif arguments.part == "length":
-        length()
+    if arguments.part in ("halves", "length"):
+        data = arguments.data or parser.error(f"{arguments.part} needs --data")
+        {"halves": halves, "length": length}[arguments.part](data)
     else:
         {"accuracy": accuracy, "hnccorr": hnccorr}[arguments.part](arguments.movies)
 

@@ -6,6 +6,7 @@ patch. Its sets are the footprint's level sets, with noise smoothed away but not
 """
 
 import functools
+import math
 
 import numpy as np
 from scipy import ndimage
@@ -31,7 +32,7 @@ def correlation_graph(patch: Floats, shape: tuple[int, ...]) -> Graph:
     """
     norms = np.sqrt(energy(patch))
     norms[norms == 0] = 1
-    step = max(1, max(shape) // REFERENCES_PER_SIDE)
+    step = math.ceil(max(shape) / REFERENCES_PER_SIDE)
     references = np.arange(len(norms)).reshape(shape)[::step, ::step].ravel()
     correlations = patch.T @ (patch[:, references] / norms[references]) / norms[:, None]
     steps = _grid(shape).squared_steps(correlations)

@@ -1,6 +1,8 @@
 """How large the cells are, from the few spots that stand out most."""
 
+import itertools
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import ndimage
@@ -11,6 +13,8 @@ from hncseg.image.cells.activity import around, chunks, energy, square_sums, wit
 USUAL_DIAMETER = 10.0  # pixels; assumed where no spot can be measured
 SMALLEST_DIAMETER = 3.0  # anything narrower is a speck
 PROBES = 24  # spots that are measured; more give a steadier median and reach fainter spots
+# A large frame is probed all over, so that one vessel or seam cannot take every probe.
+TILE, PROBES_PER_TILE = 96, 3
 PROBE_REACH = 32  # pixels from a spot, within which its cell must end
 LEAST_CONTRAST = 2.0  # of a spot, in units of the frame's median
 EDGE_LEVEL = 0.35  # of a spot's own brightness, where its cell is taken to end
@@ -21,11 +25,8 @@ def usual_diameter(activity: Floats) -> float:
     """Return the median diameter of the round spots, in which strong ones count for more."""
     contrast = _contrast(activity)
     diameters, weights = [], []
-    for _ in range(PROBES):
-        y, x = map(int, np.unravel_index(contrast.argmax(), contrast.shape))
+    for y, x in _probes(contrast):
         strength, (rows, columns) = contrast[y, x], around(y, x, PROBE_REACH)
-        if strength < LEAST_CONTRAST:
-            break
         contrast[around(y, x, 3)] = 0
         spot = _spot(activity[:, rows, columns], y - rows.start, x - columns.start)
         diameter = 2 * math.sqrt(spot.sum() / math.pi)
@@ -37,6 +38,17 @@ def usual_diameter(activity: Floats) -> float:
     if not diameters:
         return USUAL_DIAMETER
     return float(np.quantile(diameters, 0.5, weights=weights, method="inverted_cdf"))
+
+
+def _probes(contrast: Floats) -> Iterator[tuple[int, int]]:
+    """Yield each tile's highest contrast a few times over, while the caller clears what is done."""
+    sides = [np.array_split(range(size), max(1, size // TILE)) for size in contrast.shape]
+    tiles = list(itertools.product(*sides))
+    for rows, columns in tiles * max(PROBES // len(tiles), PROBES_PER_TILE):
+        tile = contrast[np.ix_(rows, columns)]
+        y, x = np.unravel_index(tile.argmax(), tile.shape)
+        if tile[y, x] >= LEAST_CONTRAST:
+            yield int(rows[y]), int(columns[x])
 
 
 def _contrast(activity: Floats) -> Floats:
@@ -59,7 +71,11 @@ def _spot(patch: Floats, y: int, x: int) -> Mask:
     sides = patch[:, 0], patch[:, -1], patch[:, :, 0], patch[:, :, -1]
     glow = [np.median(half, axis=1) for side in sides for half in np.array_split(side, 2, axis=1)]
     near = around(y, x, 1)
-    trace = without(patch[:, *near].mean(axis=(1, 2)), glow)
+    whole = patch[:, *near].mean(axis=(1, 2))
+    trace = without(whole, glow)
+    # A step in the glow, as at a seam or a vessel, has contrast too, but the rim accounts for it.
+    if energy(trace) < energy(whole - patch[:, *around(y, x, 5)].mean(axis=(1, 2))) / 2:
+        return np.zeros(patch.shape[1:], bool)
     footprint = ndimage.gaussian_filter(np.einsum("t,tyx->yx", trace, patch), 0.7)
     level = footprint[near].mean()
     parts = ndimage.label(footprint >= EDGE_LEVEL * level)[0]

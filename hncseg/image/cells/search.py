@@ -15,7 +15,7 @@ from hncseg.image.cells.outline import correlation_graph, outline
 from hncseg.image.cells.seeds import Seeds, coherence
 
 PATCH_REACH = 1.5  # diameters from a seed to the rim of its patch
-REVISIONS = 2  # passes over all sources; the second settles pairs that were first found as one
+SHARED = 1.1  # sources on a source's average pixel, above which it overlaps enough to revise twice
 LEAST_NOVELTY = 0.2  # of a trace's energy; lower parts cells that fire together, or splits one
 LEAST_COHERENCE = 1.8  # in units of what noise reaches: faint cells against false ones
 OWN_SHARE = 0.15  # of its pixels, at least, give a source's trace: purity against noise
@@ -61,8 +61,11 @@ class Search:
             if self._is_new(y, x, seed):
                 self.seeds_cut += 1
                 self._add(number, self._source_at(y, x, seed, passes=2))
-        for _ in range(REVISIONS):
-            for number in sorted(self._sources, reverse=True):  # the weakest gives way first
+        for number in sorted(self._sources, reverse=True):  # the weakest gives way first
+            self._revise(number)
+        # Cells that were first found as one take a second turn to settle.
+        for number, source in sorted(self._sources.items(), reverse=True):
+            if self._cover[source.pixels].mean() > SHARED:
                 self._revise(number)
         return [source.pixels for _, source in sorted(self._sources.items()) if source.is_cell]
 
@@ -89,7 +92,7 @@ class Search:
         for source in self._near(y, x):
             own = least_shared(source.pixels, self._cover)
             if not np.array_equal(own, source.own):
-                source.own, source.trace = own, self._traces[:, own].mean(axis=1)
+                source.own, source.trace = own, self._traces.take(own, axis=1).mean(axis=1)
 
     def _near(self, y: int, x: int) -> list[Source]:
         """The sources that reach into the patch around a pixel."""
@@ -99,7 +102,7 @@ class Search:
 
     def _is_new(self, y: int, x: int, seed: Integers) -> bool:
         """Tell whether a seed's pixels move together in a way that no known source explains."""
-        traces = self._traces[:, seed]
+        traces = self._traces.take(seed, axis=1)
         rest = without(traces, [source.trace for source in self._near(y, x)])
         novel = energy(rest.sum(axis=1)) > LEAST_NOVELTY * energy(traces.sum(axis=1))
         return bool(novel) and coherence(rest) >= self._seeds.least
@@ -116,11 +119,11 @@ class Search:
             mask = outline(graph, _footprint(patch, mask), start, self._diameter)
         # The more pixels there are to pick and the fewer frames, the better noise can be fitted.
         chance = self._seeds.noise * (1 + math.sqrt(mask.sum() / len(patch)))
-        if coherence(patch[:, mask.ravel()]) < LEAST_COHERENCE * chance:
+        if coherence(patch.compress(mask.ravel(), axis=1)) < LEAST_COHERENCE * chance:
             return None
         pixels = numbers[mask]
         is_cell = self._has_cell_shape(pixels) and self._fades(_footprint(patch, mask), mask)
-        return Source(pixels, is_cell, pixels, self._traces[:, pixels].mean(axis=1))
+        return Source(pixels, is_cell, pixels, self._traces.take(pixels, axis=1).mean(axis=1))
 
     def _has_cell_shape(self, pixels: Integers) -> bool:
         area = len(pixels)

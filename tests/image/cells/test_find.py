@@ -42,6 +42,12 @@ def test_the_diameter_is_measured(radius):
     assert same_cells(cells.masks, masks)
 
 
+def test_seams_in_the_background_do_not_pass_for_large_cells():
+    masks = [disc(200, 200, (y, x), 5) for y in (40, 150) for x in (50, 160)]
+    glows = 4 * np.random.default_rng(2).normal(size=(100, 2, 2)).repeat(100, 1).repeat(100, 2)
+    assert find_cells(film(masks, frames=100)[0] + glows).diameter == pytest.approx(10, rel=0.2)
+
+
 def test_cells_too_large_to_measure_are_found_by_their_diameter():
     masks = [disc(110, 120, (50, 60), 34)]
     assert same_cells(find_cells(film(masks, frames=100)[0], diameter=64).masks, masks)
