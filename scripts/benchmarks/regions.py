@@ -9,6 +9,7 @@ import argparse
 import time
 from collections import defaultdict
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -167,13 +168,15 @@ def main():
     parser.add_argument("task", choices=[*tasks, "sizes"])
     parser.add_argument("--data", type=Path, metavar="FOLDER")
     parser.add_argument("--only", nargs="+", metavar="METHOD", help="run just these methods")
+    parser.add_argument("--first", type=int, metavar="N", help="take just the first N images")
     arguments = parser.parse_args()
     if arguments.task == "sizes":
         return sizes()
     if arguments.data is None:
         parser.error(f"{arguments.task} needs --data")
     methods, cases = tasks[arguments.task](arguments.data)
-    return race({name: methods[name] for name in arguments.only or methods}, cases)
+    chosen = {name: methods[name] for name in arguments.only or methods}
+    return race(chosen, islice(cases, arguments.first))
 
 
 if __name__ == "__main__":

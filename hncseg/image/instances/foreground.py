@@ -7,6 +7,7 @@ from hncseg.arrays import Floats, Mask
 from hncseg.cuts.solve import minimum_cut
 from hncseg.image.grid import Grid
 from hncseg.image.instances.relief import Relief
+from hncseg.image.object.blocks import grown
 
 # An object ends at this share of its own height: where a blurred edge is steepest.
 OUTLINE_LEVEL = 0.45
@@ -24,8 +25,8 @@ def foreground(relief: Relief, valid: Mask, neighbors: int) -> Mask:
     """Return the objects' pixels, with the holes in them filled."""
     rise = (relief.heights - SHARPENING * relief.hollows) / _thresholds(relief)
     # Only pixels near a high one are in doubt, and a rim of background holds them in.
-    near = ndimage.maximum_filter(rise > 1, 3) & valid
-    nodes = ndimage.maximum_filter(near, 3)
+    near = grown(rise > 1) & valid
+    nodes = grown(near)
     grid = Grid.build(valid.shape, neighbors, spacing=tuple(relief.steps), keep=nodes)
     costs = np.clip(1 - rise[nodes], -1, 1)
     slopes = grid.squared_steps(costs[:, None]) / grid.lengths**2 * relief.diameter

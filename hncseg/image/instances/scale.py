@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from hncseg.arrays import Array, Floats
 from hncseg.image.features import features_on
+from hncseg.image.object.blocks import grown
 
 # The blurs of one octave, in its pixels. The outer two only show where the inner two are peaks.
 BLURS = 1.2 * np.sqrt(2) ** np.arange(4)
@@ -108,7 +109,7 @@ def _blobs(planes: Floats, noise: float) -> Iterator[tuple[float, Floats]]:
             diameter = math.sqrt(8) * BLURS[k] * 2**octave  # of the disc that answers most
             own = abs(blobs[k])
             near = np.maximum(SLACK * np.maximum(abs(blobs[k - 1]), abs(blobs[k + 1])), own)
-            peaks = own == ndimage.maximum_filter(near, 3, axes=(1, 2))
+            peaks = own == np.stack([grown(plane) for plane in near])
             peaks &= own > SIGNIFICANT * noise / diameter
             # Next to the frame, the filters' mirror image turns any slope into a blob.
             yield diameter, blobs[k][:, 1:-1, 1:-1][peaks[:, 1:-1, 1:-1]]

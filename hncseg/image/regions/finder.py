@@ -37,7 +37,7 @@ SMALLEST_MEAN, FEWEST_SUPERPIXELS = 150, 20
 # `auto` splits while the normalized cut, times the grid's side, is below this; higher gives more.
 AUTO_LIMIT = 9e-6
 # It goes on up to GRACE times that, if a cut is then followed by one that is GAP times worse.
-GRACE, GAP = 10, 4
+GRACE, GAP = 8, 4
 MOST_AUTO_REGIONS = SUPERPIXELS // SUPERPIXELS_PER_REGION
 
 

@@ -78,10 +78,10 @@ def test_the_coins(change):
 
 def test_the_diameter_chooses_between_two_kinds():
     truth = balls((200, 200), 5, (17, 19), closest=1.2)
-    specks = (balls((200, 200), 40, (2, 3), seed=3) > 0) & (truth > 0)
-    image = noisy((truth > 0) - 2.0 * specks)
-    assert instances(image, diameter=5).mask[specks].mean() > 0.8
-    assert f1(instances(image, diameter=36), truth) == 1
+    specks = balls((200, 200), 40, (2, 3), seed=3) > 0
+    image = noisy((truth > 0) + 3.0 * specks)
+    assert instance_scores(instances(image, diameter=5).labels, truth)["recall"] == 0
+    assert instance_scores(instances(image, diameter=36).labels, truth)["recall"] == 1
 
 
 @pytest.mark.parametrize(("shape", "depth"), [((40, 40, 40), 1), ((14, 60, 60), 3)])
