@@ -9,7 +9,6 @@ import numpy as np
 
 from hncseg.arrays import Floats, Integers, Mask
 from hncseg.cuts.problem import Problem
-from hncseg.graph import Graph
 from hncseg.image.hints import BACKGROUND, OBJECT
 from hncseg.image.object.blending import blended
 from hncseg.image.object.blocks import Blocks, grown, whole
@@ -112,6 +111,13 @@ class Draft:
         inside, outside = blocks.enlarge(lowest, shown), blocks.enlarge(highest, shown)
         levels[part] = np.where(fine.enlarge(mask, shown), inside, outside)
         return levels
+
+    def at_first_set(self) -> Self:
+        """Return the draft in which β = 0 gives the first set that is not empty, if any is."""
+        first = self.coarse_levels.min()
+        if self.odds is None or not np.isfinite(first):
+            return self
+        return replace(self, odds=self.odds + first + 0.01)
 
     def on_pixels(self) -> Self:
         """Return the draft whose blocks are all the picture's pixels, with these levels as odds."""

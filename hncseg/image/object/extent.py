@@ -19,6 +19,8 @@ SURE = 30.0
 # it falls short of by over SLACK of the half-width, and for the square of its β.
 BETAS = np.linspace(-3, 3, 13)
 SOFTNESS, SHORTFALL, SLACK = 3.5, 7.0, 0.2
+# Without hints, it also pays for each factor of e by which it is under this share of the picture.
+SMALLNESS, SMALL = 6.0, 0.06
 # Without hints, a part with less than this share of the main one's area times odds is dropped.
 MINOR = 0.4
 
@@ -75,4 +77,6 @@ def _flaws(clues: Clues, mask: Mask) -> float:
         offsets = clues.offsets[mask]
         reach = np.concatenate([-offsets.min(axis=0), offsets.max(axis=0)])
         flaws += SHORTFALL * np.maximum(1 - SLACK - reach, 0).sum()
+    elif not clues.inside.any():
+        flaws += SMALLNESS * max(np.log(SMALL / (patches.areas @ mask)), 0)
     return float(flaws)

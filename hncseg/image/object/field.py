@@ -70,7 +70,7 @@ class Field:
         return cls._read(finer, _departures(finer), best.way)
 
     def odds(self, refused: Mask) -> Floats:
-        """Return each block's log odds of being object. An object with a `refused` block is none."""
+        """Return each block's log odds of being object. Objects with a `refused` block go."""
         odds = STEEPNESS * (self.contrast.astype(np.float64) / self._threshold(CONTRAST_POWER) - 1)
         if not refused.any():
             return odds

@@ -125,7 +125,8 @@ class ObjectFinder:
             return Draft(survey, marks, block_marks, None)
         connected = box is None and bool((block_marks & OBJECT).any())
         odds = patch_odds(Clues.of(patches, block_marks, box or survey.blocks.window), connected)
-        return Draft(survey, marks, block_marks, squeezed(odds).take(patches.member), connected)
+        draft = Draft(survey, marks, block_marks, squeezed(odds).take(patches.member), connected)
+        return draft if draft.coarse().any() else draft.at_first_set()
 
     def _survey(self, window: Window, evenness: float) -> Survey:
         blocks = Blocks.about(WORKING_BLOCKS[len(window)], window, self._picture.spacing)

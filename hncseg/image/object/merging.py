@@ -8,10 +8,8 @@ from hncseg.jit import kernel
 
 # The share of groups that merge in a round. The rest stand out most, as a small object does.
 MERGING_SHARE = 0.99
-# Merging this share of the groups removes about one group in a hundred for each 1.4 asked.
+# Groups that choose each other make one merge between them, so this many are asked for each.
 ASKED_PER_MERGE = 1.4
-# Costs are shaken by up to this share, or ties would string whole columns into one group.
-JITTER = 0.25
 
 
 def merged(grid: Grid, features: list[Floats], count: int) -> Integers:
@@ -40,9 +38,7 @@ def _find_mates(groups: Floats, u: Array, v: Array, mate: Array, cost: Floats) -
         i, j, gap = u[k], v[k], np.float32(0)
         for channel in range(size):
             gap += (groups[i, channel] - groups[j, channel]) ** 2
-        shake = ((i * 2654435761 ^ j * 40503) >> 7 & 255) * (JITTER / 255)
         ward = gap * groups[i, size] * groups[j, size] / (groups[i, size] + groups[j, size])
-        ward *= np.float32(1 + shake)
         mate[i], cost[i] = j if ward < cost[i] else mate[i], min(cost[i], ward)
         mate[j], cost[j] = i if ward < cost[j] else mate[j], min(cost[j], ward)
 

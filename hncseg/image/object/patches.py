@@ -16,6 +16,8 @@ from hncseg.jit import kernel
 PATCHES = 900
 # The window's width counts as this many steps of colour: round patches against faithful ones.
 COMPACTNESS = 8.0
+# Blocks are shifted by up to this share of a side, or ties would string whole columns together.
+JITTER = 0.4
 # How much the log of roughness counts beside colour, and the roughness that is taken for none.
 TEXTURE, SMOOTH = 0.45, 0.04
 # Looks this far apart are unlike, in a picture's commonest colours.
@@ -43,7 +45,10 @@ class Patches:
     def member(self) -> Integers:
         """The patch of each block."""
         survey = self.survey
-        places = survey.blocks.centres * (_pixel_lengths(survey) * COMPACTNESS)[:, None]
+        blocks = survey.blocks
+        shake = np.random.default_rng(0).random(blocks.centres.shape) * JITTER
+        places = blocks.centres + shake * np.divide(blocks.sizes, blocks.shape)[:, None]
+        places *= (_pixel_lengths(survey) * COMPACTNESS)[:, None]
         return merged(survey.sides, [*survey.shades.T, *places], PATCHES)
 
     @cached_property

@@ -152,7 +152,9 @@ class Survey:
         variances, axes = np.linalg.eigh(steps.T @ steps / max(len(steps), 1))
         variances = np.maximum(variances, 0) + ROUNDING_NOISE
         squared_gains = (variances + FAINTEST * variances.max()) ** -self.evenness
-        return (axes * np.sqrt(squared_gains / (squared_gains @ variances))).astype(np.float32)
+        gains = np.sqrt(squared_gains / (squared_gains @ variances))
+        # Rounded, so that retouching one corner of a picture does not regroup its every patch.
+        return (axes.round(2) * 2 ** np.log2(gains).round(1)).astype(np.float32)
 
 
 def _without(graph: Graph, absent: Mask) -> Graph:
