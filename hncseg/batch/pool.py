@@ -15,7 +15,8 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
-from hncseg.pipeline.job import Job, Report, rehearse, run_job
+from hncseg.batch.rehearsal import rehearse
+from hncseg.pipeline.job import Job, Report, run_job
 
 # A forked worker starts with the libraries and kernels loaded. Elsewhere forking is unsafe.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"

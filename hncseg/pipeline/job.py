@@ -6,8 +6,7 @@ This module loads no NumPy, so that the command line can describe jobs before an
 import pkgutil
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -213,17 +212,6 @@ def run_job(job: Job) -> Report:
         return Report.failure(job.name, f"a fault in hncseg ({type(error).__name__}: {error})")
     facts["seconds"] = round(time.perf_counter() - start, 4)
     return Report(job.name, "ok", job.outputs.paths(names), facts, notes, stdout=stdout)
-
-
-def rehearse(job: Job) -> None:
-    """Load and compile what jobs like this one need, on a small picture, and write nothing."""
-    side = 48
-    disc = bytes(200 * (abs(complex(*divmod(k, side)) - 24 - 24j) < 12) for k in range(side**2))
-    picture = b"P5 %d %d 255\n" % (side, side) + disc
-    options = {key: value for key, value in job.options.items() if not isinstance(value, Path)}
-    trial = Job(job.work, job.outputs, options=options, extras=job.extras)
-    with suppress(Exception):  # options meant for a volume, say; the real jobs tell of real faults
-        pkgutil.resolve_name(job.work)(replace(trial, source=picture))
 
 
 def _checked_name(outputs: Outputs, kind: str, file: Encoded) -> str:
