@@ -46,5 +46,5 @@ def _volume(values: Array) -> Picture:
     """No channel of a volume is alpha, so each is checked as a grey picture would be."""
     shape = (*values.shape[:3], -1)
     grey = Picture.from_array(values.reshape(len(values), -1))
-    valid = None if grey.valid is None else grey.valid.reshape(shape).all(axis=-1)
+    valid = None if grey.valid is None else np.asarray(grey.valid.reshape(shape).all(axis=-1))
     return Picture(grey.pixels.reshape(shape), valid)

@@ -206,10 +206,10 @@ def _tiff_pages(tiff: tifffile.TiffFile) -> Pages:
 
 
 def _read_page(part: Any, number: int) -> Array:
-    if not isinstance(part, tifffile.TiffPageSeries):
+    if not hasattr(part, "levels"):  # a page by itself, not a series
         return part.asarray(maxworkers=1)
     if part.dataoffset is None:
-        return part[number].asarray(maxworkers=1)  # type: ignore[union-attr]
+        return part[number].asarray(maxworkers=1)
     # ImageJ lists only the first page of a large stack.
     key, tiff = part.keyframe, part.parent
     offset, dtype = part.dataoffset + number * key.nbytes, tiff.byteorder + part.dtype.char

@@ -4,6 +4,7 @@
     python scripts/benchmarks/cells.py hnccorr
     python scripts/benchmarks/cells.py length --data EMPTY_FOLDER    (it writes 11 GiB there, once)
     python scripts/benchmarks/cells.py halves --data MOVIE.tif
+    python scripts/benchmarks/cells.py sample --data NEW.tif
 
 The constants of hncseg were set on other seeds than these.
 """
@@ -128,7 +129,8 @@ def length(folder):
     with ProcessPoolExecutor(1) as pool:
         pool.submit(write_movies, scene).result()
     for name in ("short", "long"):
-        seconds, mib = measure(sys.executable, "-m", "hncseg", "cells", f"{name}.tif")
+        command = sys.executable, "-m", "hncseg", "cells", f"{name}.tif"
+        seconds, mib = measure(*command)
         regions = json.loads(Path(f"hncseg-out/{name}_neurofinder.json").read_text())
         score = f1(masks_of(regions, scene.shape), np.load("truth.npy"))
         size = Path(f"{name}.tif").stat().st_size >> 20
@@ -156,15 +158,20 @@ def halves(path):
         print(f"a half: {len(found)} cells, {len(match(found, whole.masks))} of them the same")
 
 
+def sample(path):
+    """Write a movie to try the command on."""
+    tifffile.imwrite(path, simulate(Scene((64, 112), cells=22, profile="ring"), FIRST_SEED)[0])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("part", choices=("accuracy", "hnccorr", "length", "halves"))
+    parser.add_argument("part", choices=("accuracy", "hnccorr", "length", "halves", "sample"))
     parser.add_argument("--data", type=Path, metavar="PATH")
     parser.add_argument("--movies", type=int, default=5, metavar="N", help="for each scene")
     arguments = parser.parse_args()
-    if arguments.part in ("halves", "length"):
+    if arguments.part in ("halves", "length", "sample"):
         data = arguments.data or parser.error(f"{arguments.part} needs --data")
-        {"halves": halves, "length": length}[arguments.part](data)
+        {"halves": halves, "length": length, "sample": sample}[arguments.part](data)
     else:
         {"accuracy": accuracy, "hnccorr": hnccorr}[arguments.part](arguments.movies)
 

@@ -3,6 +3,7 @@
     python scripts/benchmarks/volumes.py accuracy --data HIPPOCAMPUS
     python scripts/benchmarks/volumes.py phantom
     python scripts/benchmarks/volumes.py size
+    python scripts/benchmarks/volumes.py sample --data NEW.tif
 
 HIPPOCAMPUS has TIFF stacks of the same names in images/ and truth/.
 """
@@ -11,8 +12,10 @@ import argparse
 import os
 import tempfile
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from time import process_time
+from timeit import repeat
 
 import numpy as np
 import tifffile
@@ -124,25 +127,36 @@ def accuracy(data, methods):
 
 
 def size():
-    """Whole commands, on a photo of one megapixel and on a volume of 17."""
-    Image.open(SAMPLES / "coffee.jpg").resize((1200, 834)).save("photo.jpg", quality=92)
+    """A photo of one megapixel and a volume of 17: whole commands, then calls in Python."""
+    photo = Image.open(SAMPLES / "coffee.jpg").resize((1200, 834))
+    photo.save("photo.jpg", quality=92)
     volume, body = phantom((256, 256, 256))
     tifffile.imwrite("volume.tif", volume)
     for options in ((), ("--neighbors", 26), ("--criterion", "nc")):
         flat = () if "--neighbors" in options else options
         commands = (*SEGMENT, "photo.jpg", "-q", *flat), (*SEGMENT, "volume.tif", "-q", *options)
-        (photo, _), (seconds, mib) = medians(commands, rounds=1)
+        (one, _), (seconds, mib) = medians(commands, rounds=1)
         found = iou(tifffile.imread("hncseg-out/volume_mask.tif") > 0, body)
-        print(
-            f"{' '.join(map(str, options)) or 'defaults':16}photo {photo:.2f} s, volume "
-            f"{seconds:.2f} s ({seconds / photo:.1f} x), {mib:.0f} MiB, IoU {found:.3f}"
-        )
+        print(_ratio(" ".join(map(str, options)), one, seconds), f"{mib:.0f} MiB, IoU {found:.3f}")
+    calls = (partial(hncseg.segment, array) for array in (np.asarray(photo), volume))
+    print(_ratio("in Python", *(min(repeat(call, number=1, repeat=3)) for call in calls)))
+
+
+def _ratio(name, photo, volume):
+    return f"{name or 'defaults':16}photo {photo:.3f} s, volume {volume:.2f} s ({volume / photo:.1f} x)"
+
+
+def sample(path):
+    """Write a stack to try the command on, with voxels of 0.5 × 0.5 × 4 µm."""
+    metadata = {"axes": "ZYX", "spacing": 4, "unit": "um"}
+    stack = phantom((12, 96, 96), spacing=(1, 1, 8), noise=0.15)[0]
+    tifffile.imwrite(path, stack, imagej=True, resolution=(2, 2), metadata=metadata)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("part", choices=("accuracy", "phantom", "size"))
-    parser.add_argument("--data", type=Path, metavar="HIPPOCAMPUS")
+    parser.add_argument("part", choices=("accuracy", "phantom", "size", "sample"))
+    parser.add_argument("--data", type=Path, metavar="PATH")
     parser.add_argument(
         "--only", default="", metavar="TEXT", help="methods with this in their name"
     )
@@ -150,6 +164,8 @@ def main():
     methods = [name for name in METHODS if arguments.only in name]
     if arguments.part == "accuracy":
         accuracy(arguments.data or parser.error("accuracy needs --data"), methods)
+    elif arguments.part == "sample":
+        sample(arguments.data or parser.error("sample needs --data"))
     elif arguments.part == "phantom":
         score((phantom((40, 64, 64), seed=seed) for seed in range(3)), methods)
     else:

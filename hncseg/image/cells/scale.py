@@ -55,7 +55,7 @@ def _contrast(activity: Floats) -> Floats:
     """How much each pixel's 3×3 mean varies against its surroundings; 0 along the frame."""
     ones = np.ones(activity.shape[1:], np.float32)
     near_count, far_count = square_sums(ones, 1), square_sums(ones, 4)
-    shared, own = np.zeros((2, *ones.shape), np.float32)
+    shared, own = np.zeros(ones.shape), np.zeros(ones.shape)
     for part in chunks(0, len(activity), ones.size):
         near = square_sums(activity[part], 1) / near_count
         excess = near - square_sums(near, 4) / far_count

@@ -15,7 +15,7 @@ from hncseg.image.cells.outline import correlation_graph, outline
 from hncseg.image.cells.seeds import Seeds, coherence
 
 PATCH_REACH = 1.5  # diameters from a seed to the rim of its patch
-SHARED = 1.1  # sources on a source's average pixel, above which it overlaps enough to revise twice
+REVISIONS = 2  # passes over all sources; the second settles pairs that were first found as one
 LEAST_NOVELTY = 0.2  # of a trace's energy; lower parts cells that fire together, or splits one
 LEAST_COHERENCE = 1.8  # in units of what noise reaches: faint cells against false ones
 OWN_SHARE = 0.15  # of its pixels, at least, give a source's trace: purity against noise
@@ -61,11 +61,8 @@ class Search:
             if self._is_new(y, x, seed):
                 self.seeds_cut += 1
                 self._add(number, self._source_at(y, x, seed, passes=2))
-        for number in sorted(self._sources, reverse=True):  # the weakest gives way first
-            self._revise(number)
-        # Cells that were first found as one take a second turn to settle.
-        for number, source in sorted(self._sources.items(), reverse=True):
-            if self._cover[source.pixels].mean() > SHARED:
+        for _ in range(REVISIONS):
+            for number in sorted(self._sources, reverse=True):  # the weakest gives way first
                 self._revise(number)
         return [source.pixels for _, source in sorted(self._sources.items()) if source.is_cell]
 
