@@ -124,7 +124,9 @@ class SNC(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         points = self._encoder.points(as_frame(self, X, reset=False))
         levels = self._levels(self._linker, points, self._labelled)
-        return tuning.margins(levels, self.lambda_, self._labelled.codes)
+        codes = self._labelled.codes
+        scores = tuning.margins(levels, self.lambda_, codes)
+        return tuning.with_both_classes(scores, codes) if self.lam is None else scores
 
     def predict(self, X: Any) -> Array:
         """Label the rows of `X` together, by one cut."""

@@ -25,6 +25,9 @@ INERTIA_ROWS = 2.0
 LEAST_FOUND = 0.25
 # With this many held-out rows of the rarer class, their λ counts as much as the neutral one.
 NEUTRAL_ROWS = 5
+# This many times more rows than were labelled should hold both classes, unless their margins
+# are beyond doubt.
+MANY_TIMES, DOUBTFUL = 10, 0.5
 # Stands in for the infinite level of a row whose side no λ changes.
 FAR = 1e9
 
@@ -89,6 +92,19 @@ def _tempered(lam: float, truth: Integers, codes: Integers) -> float:
     neutral = 1 - 2 * codes.mean()
     evidence = np.bincount(truth, minlength=2).min()
     return float(neutral + (lam - neutral) * evidence / (evidence + NEUTRAL_ROWS))
+
+
+def with_both_classes(scores: Floats, codes: Integers) -> Floats:
+    """Move λ, if only a handful of labels chose it, to a breakpoint that leaves each class rows.
+
+    The move is bounded, so rows that are clearly all of one class stay so.
+    """
+    counts = np.bincount(codes)
+    if scores.ndim > 1 or counts.min() >= NEUTRAL_ROWS or len(scores) < MANY_TIMES * len(codes):
+        return scores
+    negative, positive = LEAST_FOUND * counts / len(codes)
+    low, high = np.quantile(scores, [negative, 1 - positive])
+    return scores - np.clip(np.clip(0, low, high), -DOUBTFUL, DOUBTFUL)
 
 
 def margin_scorer(scoring: Scoring, classes: Array) -> Callable[[Floats, Integers], float]:

@@ -131,8 +131,15 @@ def test_two_labels_a_digit_find_every_digit():
     assert np.mean(predicted == y) > 0.6
 
 
-def test_a_batch_of_one_class_stays_one_class():
-    X, y, *_ = blobs(16)
+def test_doubtful_rows_are_shared_between_classes_with_one_label_each():
+    labelled, new = [[0], [10]], np.linspace(4.6, 4.9, 80)[:, None]
+    assert not SNC(forest=False, lam=0).fit(labelled, [0, 1]).predict(new).any()
+    assert SNC(forest=False).fit(labelled, [0, 1]).predict(new).tolist() == [0] * 70 + [1] * 10
+
+
+@pytest.mark.parametrize("n_labelled", [2, 8])
+def test_a_batch_of_one_class_stays_one_class(n_labelled):
+    X, y = np.resize([[8, 0], [0, 8]], (n_labelled, 2)), np.arange(n_labelled) % 2
     new = np.random.default_rng(0).normal([8, 0], size=(300, 2))
     assert not SNC().fit(X, y).predict(new).any()
 
