@@ -10,7 +10,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload_method
 
-from hncseg.arrays import INDEX, Count, Floats, Integers
+from hncseg.arrays import INDEX, Array, Count, Floats, Integers
 from hncseg.flow.intrinsics import prefetch
 from hncseg.jit import STEP_OPTIONS, kernel, step
 
@@ -64,9 +64,10 @@ class Sparse(NamedTuple):
         """Two numbers below the count of arcs that belong to this edge alone."""
         return min(arc, twin), max(arc, twin)
 
-    def prefetch_arcs(self, node: int) -> None:
-        """Prepare for a visit to a node's arcs."""
+    def prefetch_arcs(self, node: int, by_arc: Array) -> None:
+        """Prepare for a visit to a node's arcs and their entries in an array."""
         prefetch(self.heads, self.first[node])
+        prefetch(by_arc, self.first[node])
 
 
 class Banded(NamedTuple):
@@ -107,8 +108,8 @@ class Banded(NamedTuple):
     def slots_of(self, arc: int, twin: int) -> tuple[int, int]:
         return min(arc, twin), min(arc, twin) + ONE
 
-    def prefetch_arcs(self, node: int) -> None:
-        pass
+    def prefetch_arcs(self, node: int, by_arc: Array) -> None:
+        prefetch(by_arc, node * Count(len(self.degree)))
 
 
 Layout = Sparse | Banded
@@ -121,9 +122,8 @@ def _teach_numba(name: str) -> None:
         return getattr(layout.instance_class, name, None)
 
     implementation.__signature__ = inspect.signature(getattr(Sparse, name))  # type: ignore[attr-defined]
-    overload_method(types.BaseNamedTuple, name, jit_options=STEP_OPTIONS, strict=False)(
-        implementation
-    )
+    register = overload_method(types.BaseNamedTuple, name, jit_options=STEP_OPTIONS, strict=False)
+    register(implementation)
 
 
 for _name, _ in inspect.getmembers(Sparse, inspect.isfunction):
@@ -141,7 +141,7 @@ def lay_out(u: Integers, v: Integers, capacity: Floats, side: Integers) -> tuple
     n_nodes = len(side)
     if n_nodes >= BANDED_NODES:
         places = _spans(u, v, n_nodes)
-        spans = np.flatnonzero(places)
+        spans = np.flatnonzero(places.view(bool))
         degree = next((degree for degree in BANDED_DEGREES if degree >= 2 * len(spans)), 0)
         if 0 < n_nodes * degree <= min(4 * len(u), np.iinfo(INDEX).max):  # half have an edge
             offsets = np.zeros(degree, np.int64)

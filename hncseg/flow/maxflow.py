@@ -9,8 +9,17 @@ advance the list's end only if the entry belongs there.
 from typing import NamedTuple
 
 from hncseg.arrays import Count, Integers, Mask
-from hncseg.flow.intrinsics import choose, prefetch
-from hncseg.flow.network import BOTH, STRANDED, Network, push, sign_of, through
+from hncseg.flow.intrinsics import choose
+from hncseg.flow.network import (
+    BOTH,
+    STRANDED,
+    Network,
+    prefetch_push,
+    prefetch_visit,
+    push,
+    sign_of,
+    through,
+)
 from hncseg.jit import step
 
 # Steps of detours in a phase, per node. More leave fewer phases, but follow ever staler labels.
@@ -62,7 +71,7 @@ def _search(net: Network, scratch: Scratch, n_targets: int, way: int) -> int:
         scratch.layers[distance] = start
         layer, start = range(start, end), end
         for at in layer:
-            net.layout.prefetch_arcs(Count(queue[at]))
+            prefetch_visit(net, Count(queue[at]))
         for at in layer:
             node = Count(queue[at])
             net.label[node] = distance
@@ -102,6 +111,9 @@ def _wave(net: Network, scratch: Scratch, n_layers: int, way: int) -> int:
         for at in range(start, Count(scratch.layers[distance + ONE])):
             downhill[loaded] = downhill[at]
             loaded += Count(net.excess[queue[at]] > 0)
+        for at in range(start, loaded):
+            node, arc = net.layout.retrace(Count(downhill[at]))
+            prefetch_push(net, node, arc)
         for at in range(start, loaded):
             node, arc = net.layout.retrace(Count(downhill[at]))
             downhill[blocked] = node
@@ -147,15 +159,16 @@ def _detour(
         for at in range(n_waiting):
             node = Count(waiting[at])
             arc, lowest = _lowest_arc(net, node, way)
-            prefetch(net.amount, arc)
             chosen[n_chosen], net.label[node] = arc, lowest + ONE
-            n_chosen += Count(lowest < STRANDED)
+            if lowest < STRANDED:
+                prefetch_push(net, node, arc)
+                n_chosen += ONE
         given_up |= n_chosen < n_waiting
         n_waiting = NONE
         for at in range(n_chosen):
             arc = Count(chosen[at])
             node, left = net.layout.tail_of(arc), 1.0
-            if net.label[net.layout.head_of(node, arc)] < net.label[node]:  # still downhill
+            if net.label[net.layout.head_of(node, arc)] < net.label[node]:  # unless that rose since
                 waiting[n_waiting], before, after, left = push(net, node, arc, way)
                 n_waiting += Count((before <= 0) & (after > 0))
                 n_targets -= Count((before < 0) & (after >= 0))

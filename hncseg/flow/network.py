@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hncseg.arrays import INDEX, Count, Floats, Integers
-from hncseg.flow.intrinsics import choose
+from hncseg.flow.intrinsics import choose, prefetch
 from hncseg.flow.layouts import Layout, is_linked, lay_out, name_of
 from hncseg.jit import step, variant
 
 SOURCE, FREE, SINK = -1, 0, 1  # as the sign of the cost that an edge to such a node becomes
 OUTWARD, INWARD, BOTH = np.int64(1), np.int64(2), np.int64(3)  # the ways an arc can take flow
 STRANDED = INDEX(2**31)  # the label of a node from which no target can be reached
+CACHED_NODES = 60_000  # up to here prefetching costs more than it saves
 
 
 class Network(NamedTuple):
@@ -74,6 +75,21 @@ def push(net: Network, node: int, arc: int, way: int) -> tuple[int, float, float
     net.ways[arc], net.ways[twin] = choose(full, BOTH - way, BOTH), choose(full, way, BOTH)
     net.excess[node], net.excess[other] = load - sent, before + sent
     return other, before, before + sent, load - sent
+
+
+@step
+def prefetch_push(net: Network, node: int, arc: int) -> None:
+    """Prepare for a push. On a large graph each would otherwise wait for memory in turn."""
+    if len(net.excess) > CACHED_NODES:
+        prefetch(net.amount, net.layout.slots_of(arc, net.layout.twin_of(node, arc))[0])
+        prefetch(net.excess, net.layout.head_of(node, arc))
+
+
+@step
+def prefetch_visit(net: Network, node: int) -> None:
+    """Prepare for a search to go through a node's arcs."""
+    if len(net.excess) > CACHED_NODES:
+        net.layout.prefetch_arcs(node, net.ways)
 
 
 @step

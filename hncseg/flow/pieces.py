@@ -11,7 +11,8 @@ import numpy as np
 
 from hncseg.arrays import INDEX, Count, Floats, Integers, Mask
 from hncseg.flow.maxflow import Scratch
-from hncseg.flow.network import BOTH, STRANDED, Network, add_cost, add_exactly, through
+from hncseg.flow.network import BOTH, STRANDED, Network, add_exactly
+from hncseg.flow.parts import group, sever
 from hncseg.flow.split import find_cut
 from hncseg.jit import step
 
@@ -64,9 +65,9 @@ def refine(
         if not stranded_side:
             done.append(Piece(piece.start, piece.stop, level, level, beta, peak))
             continue
-        _sever(net, nodes, stranded_side)
+        sever(net, nodes, stranded_side)
         start = piece.start
-        for part in range(_group(net, scratch, nodes)):
+        for part in range(group(net, scratch, nodes)):
             stop = piece.start + scratch.layers[part]
             inside = (scratch.live[part] == STRANDED) == (stranded_side > 0)
             floor, ceiling = (piece.floor, level) if inside else (level, piece.ceiling)
@@ -109,61 +110,3 @@ def _move_to(net: Network, nodes: Integers, piece: Piece, beta: float) -> float:
                 flow_slot, _ = net.layout.slots_of(arc, net.layout.twin_of(Count(node), arc))
                 net.ways[arc], net.amount[flow_slot] = BOTH, 0.0
     return abs(beta)
-
-
-@step
-def _sever(net: Network, nodes: Integers, stranded_side: float) -> None:
-    """Replace each edge across the cut by a cost at its inner end and a gain at its outer one."""
-    for at in range(len(nodes)):
-        node = Count(nodes[at])
-        if net.label[node] == STRANDED:
-            for arc in net.layout.arcs_of(node):
-                other = through(net, node, arc, BOTH, node)
-                if net.label[other] != STRANDED:
-                    twin = net.layout.twin_of(node, arc)
-                    capacity = net.amount[net.layout.slots_of(arc, twin)[1]]
-                    add_cost(net, node, stranded_side * capacity)
-                    add_cost(net, other, -stranded_side * capacity)
-                    net.ways[arc] = net.ways[twin] = 0
-
-
-@step
-def _group(net: Network, scratch: Scratch, nodes: Integers) -> int:
-    """Sort `nodes` by connected part, each in memory order, and return the number of parts.
-
-    ``scratch.layers`` then has where each part ends, and ``scratch.live`` a label it had.
-    """
-    part, ends, old_label = net.label, scratch.layers, scratch.live
-    for at, node in enumerate(nodes):
-        old_label[at] = net.label[node]
-        _unite_with_earlier(net, part, Count(node))
-    n_parts = n_placed = 0
-    for at, node in enumerate(nodes):
-        if part[node] == node:
-            part[node], ends[n_parts], old_label[n_parts] = n_parts, 0, old_label[at]
-            n_parts += 1
-        else:
-            part[node] = part[part[node]]  # an earlier node, so it has its number already
-        ends[part[node]] += 1
-    for number in range(n_parts):
-        ends[number], n_placed = n_placed, n_placed + ends[number]
-    for node in nodes:
-        scratch.queue[ends[part[node]]] = node
-        ends[part[node]] += 1
-    for at in range(len(nodes)):
-        nodes[at] = scratch.queue[at]
-    return n_parts
-
-
-@step
-def _unite_with_earlier(net: Network, parent: Integers, node: int) -> None:
-    """Add a node to a forest of the nodes before it, in which each root is the first of its tree."""
-    root = parent[node] = node
-    for arc in net.layout.arcs_of(node):
-        other = net.layout.head_of(node, arc)
-        if other < node and net.ways[arc] and parent[other] != root:
-            while parent[other] != other:
-                parent[other] = parent[parent[other]]
-                other = Count(parent[other])
-            parent[max(other, root)] = parent[node] = min(other, root)
-            root = min(other, root)

@@ -11,7 +11,7 @@ from hncseg.flow.pieces import CEILING, FLOOR, START, STOP, Piece, refine
 from hncseg.jit import variant
 
 # A graph with fewer arcs is solved before anyone could press Ctrl-C, so it needs no thread.
-BRIEF_ARCS = 300_000
+BRIEF_ARCS = 500_000
 # A piece with more nodes is a task of its own. Smaller ones would cost more to hand over.
 TASK_NODES = 4_000
 # Levels this close, as a share of their size, differ by the rounding of the node weights alone.
@@ -35,6 +35,7 @@ class Solver:
     ) -> None:
         self._net = build_network(*edges, side, weight, cost)
         self._side, self._threads = side, threads
+        self._brief = len(self._net.amount) < BRIEF_ARCS
         n_free = len(self._net.order)
         whole = np.array([Piece(0, n_free, -np.inf, np.inf, beta=0.0, peak=0.0)])
         self._pieces = whole if n_free else whole[:0]
@@ -54,29 +55,30 @@ class Solver:
         return self._by_node(_merge_close(levels), of_seeds)
 
     def _refine(self, low: float, high: float) -> None:
-        interrupted = np.zeros(1, bool)
-        window, kernel = (float(low), float(high)), variant(refine, name_of(self._net.layout))
-        if len(self._net.amount) < BRIEF_ARCS:
-            self._pieces = kernel(self._net, self._pieces, *window, len(self._side), interrupted)
+        kernel, interrupted = variant(refine, name_of(self._net.layout)), np.zeros(1, bool)
+        # The same arithmetic is done in any order of tasks, so the result is the same.
+        largest = TASK_NODES if self._threads > 1 and not self._brief else len(self._side)
+
+        def split(pieces: Floats) -> Floats:
+            return kernel(self._net, pieces, float(low), float(high), largest, interrupted)
+
+        if self._brief:
+            self._pieces = split(self._pieces)
             return
-        # Kernels run in other threads even if there is only one, so that this one hears Ctrl-C.
-        largest = TASK_NODES if self._threads > 1 else len(self._side)
+        split(self._pieces[:0])  # any compiling happens here, where Ctrl-C can stop it
         finished = []
+        # Kernels run in other threads even if there is only one, so that this one hears Ctrl-C.
         with ThreadPoolExecutor(self._threads) as pool:
             try:
-                running = {
-                    pool.submit(kernel, self._net, self._pieces, *window, largest, interrupted)
-                }
+                running = {pool.submit(split, self._pieces)}
                 while running:
                     ended, running = wait(running, return_when=FIRST_COMPLETED)
-                    for parts in (task.result() for task in ended):
-                        floor, ceiling = parts[:, FLOOR], parts[:, CEILING]
-                        unsettled = (floor < ceiling) & (ceiling > low) & (floor < high)
-                        finished.append(parts[~unsettled])
-                        running |= {
-                            pool.submit(kernel, self._net, row, *window, largest, interrupted)
-                            for row in parts[unsettled, None]
-                        }
+                    parts = np.concatenate([task.result() for task in ended])
+                    floor, ceiling = parts[:, FLOOR], parts[:, CEILING]
+                    unsettled = (floor < ceiling) & (ceiling > low) & (floor < high)
+                    finished.append(parts[~unsettled])
+                    by_size = sorted(parts[unsettled], key=lambda row: row[START] - row[STOP])
+                    running |= {pool.submit(split, row[None]) for row in by_size}
             finally:
                 interrupted[0] = True
         self._pieces = np.concatenate(finished)
@@ -92,5 +94,5 @@ class Solver:
 def _merge_close(levels: Floats) -> Floats:
     distinct, rank = np.unique(levels, return_inverse=True)
     starts_anew = np.ones(len(distinct), bool)
-    starts_anew[1:] = ~np.isclose(distinct[1:], distinct[:-1], rtol=SAME_LEVEL, atol=0)
+    starts_anew[1:] = np.diff(distinct) >= SAME_LEVEL * abs(distinct[1:])
     return distinct[starts_anew][np.cumsum(starts_anew) - 1][rank] + 0.0  # adding 0 clears −0

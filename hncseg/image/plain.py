@@ -53,13 +53,14 @@ class PlainTask:
 
     @classmethod
     def pose(
-        cls, picture: Picture, hints: Hints, settings: Settings, most_pixels: int = MOST_PIXELS
+        cls, picture: Picture, hints: Hints, settings: Settings, most_pixels: int | None = None
     ) -> Self:
-        """Build the graph, of a shrunk picture if it has over `most_pixels`."""
+        """Build the graph, of a shrunk picture if it has over `most_pixels` or MOST_PIXELS."""
         options, notes = settings.graph, []
         if settings.goal.exact:
             require_memory(picture.shape, options.neighbors)
-        space = Workspace.within(math.inf if settings.goal.exact else most_pixels, picture, hints)
+        limit = math.inf if settings.goal.exact else most_pixels or MOST_PIXELS
+        space = Workspace.within(limit, picture, hints)
         if space.is_shrunk:
             notes.append(space.size_note)
         graph, rule = plain_graph(space.picture, options), _rule(settings, hints)

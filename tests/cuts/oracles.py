@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
+from scipy import ndimage
 
 import hncseg
 
@@ -98,3 +99,23 @@ class Case:
             if not crossings:
                 return levels
             beta, _, best = min(crossings)
+
+    def regret(self, inside, beta):
+        """How far a set's objective is above the least, as a share of cut + |β|·q(V)."""
+        beta, (intercept, slope) = Fraction(beta), self.line(inside)
+        above = intercept - beta * slope - min(a - beta * b for a, b in self.lines)
+        return above and above / (self.cut(inside) + abs(beta) * self.volume(np.ones(self.n, bool)))
+
+
+def picture_problem(seed, neighbors=4, alpha=100, size=(72, 80), **options):
+    """A graph of noisy blobs, with a block in the centre and the border as its seeds."""
+    rng = np.random.default_rng(seed)
+    image = ndimage.gaussian_filter(rng.random(size), 4)
+    image = np.rint(200 * (image - image.min()) / np.ptp(image) + rng.normal(0, 3, size))
+    graph = hncseg.pixel_graph(
+        image, similarity="exponential", alpha=alpha, neighbors=neighbors, **options
+    )
+    source, sink = np.zeros(size, bool), np.ones(size, bool)
+    source[tuple(slice(side // 2 - 2, side // 2 + 2) for side in size)] = True
+    sink[(slice(1, -1),) * len(size)] = False
+    return graph, np.flatnonzero(source), np.flatnonzero(sink)

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from scipy import linalg
+
+import hncseg
+from hncseg.cuts import spectral
+from hncseg.cuts.criteria import Criterion, normalized_cut
+from tests.cuts.oracles import WEIGHT_KINDS, Case, picture_problem
+
+
+@pytest.mark.parametrize("weights", ["degree", "uniform", "random"])
+@pytest.mark.parametrize("scale", [1, 1e-30])
+def test_the_eigenpair_is_that_of_a_dense_solver(weights, scale):
+    graph, _, _ = picture_problem(0, alpha=10, size=(15, 20))
+    choices = {"degree": graph.degrees, "uniform": np.ones(300)}
+    q = choices.get(weights, np.random.default_rng(0).uniform(0.1, 9, 300))
+    values, vectors = linalg.eigh(np.diag(graph.degrees) - graph.to_scipy(), np.diag(q))
+    found = hncseg.fiedler(hncseg.Graph.from_edges(300, graph.u, graph.v, scale * graph.weights), q)
+    assert found.value == pytest.approx(scale * values[1], rel=1e-6, abs=0)
+    assert abs(np.corrcoef(found.vector, vectors[:, 1])[0, 1]) > 1 - 1e-6
+
+
+@pytest.mark.parametrize("kind", WEIGHT_KINDS)
+def test_no_set_is_below_the_eigenvalue(kind):
+    for seed in range(25):
+        case = Case.random(seed, kind, plain=True, most_nodes=7)
+        case.source, case.sink, degrees = [], [], case.graph.degrees
+        if degrees.any():
+            least = min(Criterion("nc").of_mask(case.graph, mask, degrees) for mask in case.sets)
+            assert 0 <= hncseg.fiedler(case.graph).value <= least * (1 + 1e-9)
+
+
+@pytest.mark.parametrize(("name", "b"), [("nc", None), ("hnc1", None), ("rayleigh", 2.0)])
+def test_the_sweep_takes_the_best_allowed_prefix_from_either_end(name, b):
+    graph, _, _ = picture_problem(1, alpha=10, size=(12, 14))
+    rule, q, rank = (
+        Criterion(name, b),
+        graph.degrees,
+        hncseg.fiedler(graph).vector.argsort().argsort(),
+    )
+    masks = [side for size in range(1, 168) for side in (rank < size, rank >= size)]
+    allowed = [mask for mask in masks if 0.2 <= q[mask].sum() / q.sum() <= 0.8]
+    found = hncseg.spectral_cut(graph, name, b=b, min_share=0.2)
+    assert found.value == pytest.approx(min(rule.of_mask(graph, mask, q) for mask in allowed))
+    assert found.value == pytest.approx(rule.of_mask(graph, found.mask, q))
+    assert not found.optimal
+
+
+def test_seeds_stay_on_their_side():
+    graph, source, sink = picture_problem(2, size=(20, 20))
+    mask = hncseg.spectral_cut(graph, "nc", source, sink).mask
+    assert mask[source].all()
+    assert not mask[sink].any()
+
+
+def test_components_are_parted_without_a_cut():
+    graph = hncseg.Graph.from_edges(6, [0, 1, 3], [1, 2, 4], [1.0, 2.0, 3.0])
+    assert normalized_cut(graph, hncseg.spectral_cut(graph, min_share=0.1).mask) == 0
+
+
+def test_an_eigensolver_that_runs_out_of_iterations_says_so(monkeypatch):
+    monkeypatch.setattr(spectral, "SHIFT", 1e3)  # which crowds all the eigenvalues together
+    monkeypatch.setattr(spectral, "TOLERANCE", 1e-15)
+    monkeypatch.setattr(spectral, "MOST_RESTARTS", 1)
+    with pytest.raises(hncseg.ConvergenceError):
+        hncseg.fiedler(picture_problem(0)[0])
