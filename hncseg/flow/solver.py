@@ -47,6 +47,8 @@ class Solver:
 
     def levels(self, low: float = -np.inf, high: float = np.inf) -> Floats:
         """Return each node's level; −inf if it is below `low`, and +inf from `high` on."""
+        if high < np.inf and not self._net.weight.all():
+            self._refine(high, high)  # or a node that is tied up to there would join its piece
         self._refine(low, high)
         floors = self._pieces[:, FLOOR]
         levels = np.where(floors < low, -np.inf, np.where(floors < high, floors, np.inf))

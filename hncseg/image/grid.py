@@ -46,7 +46,7 @@ class Grid:
         """Join neighbours. With `keep`, only its pixels are nodes, numbered in order."""
         offsets = np.array(list(_forward_offsets(len(shape), neighbors)))
         steps = np.ones(len(shape)) if spacing is None else np.divide(spacing, min(spacing))
-        lengths = np.linalg.norm(offsets * steps, axis=1).astype(np.float32)
+        lengths = np.linalg.norm(offsets * steps, axis=1)
         # A rim of absent nodes spares the kernel any test for the border, in any dimension.
         number = np.full([size + 2 for size in shape], -1, np.int32)
         inner = number[(slice(1, -1),) * len(shape)]
@@ -57,7 +57,7 @@ class Grid:
             inner[keep] = np.arange(n_nodes, dtype=np.int32)
         jumps = offsets @ np.array(number.strides) // number.itemsize
         u, v = np.empty((2, n_nodes * len(jumps)), INDEX)
-        edge_lengths = np.empty(len(u), np.float32)
+        edge_lengths = np.empty(len(u))
         n_edges = _join(number.ravel(), jumps.astype(np.uint64), lengths, u, v, edge_lengths)
         return cls(n_nodes, u[:n_edges], v[:n_edges], edge_lengths[:n_edges])
 
