@@ -26,7 +26,9 @@ PROPOSALS = 6  # each costs a chain of the searched graph for each of CORE_SHARE
 CORE_SHARES = (0.5, 0.0)  # of each side's volume, heaviest nodes first; 0 leaves one node
 SAME_REGION = 0.7  # proposals that share this much of their volume count as one
 MOST_SHORTFALL = 4  # a region this many times too small for the least share is not proposed
-BAND = 3  # how many edges from the outline a node of a finer graph may change sides
+RIVAL = 1.5  # polishing seldom lets a set overtake one that is this many times better
+BAND = 4  # how many edges from the outline polishing can reach; wider bands let chains jump
+MOST_POLISHES, LEAST_GAIN = 5, 0.01  # only on smooth graphs does an outline keep moving
 
 
 def best_split(
@@ -55,12 +57,15 @@ def split_regions(finest: Regions, rule: Criterion) -> Cut | None:
     """Do the work of `best_split`, with the volumes as the criterion's node weights."""
     rule = rule.with_given_weights()
     levels, parents = _coarsen(finest)
-    best = _lowest(_search(levels[-1], rule, mask) for mask in _proposals(levels[-1], rule))
+    searched = levels[-1]
+    found = [cut for mask in _proposals(searched, rule) if (cut := _search(searched, rule, mask))]
+    if not found:
+        return None
+    distinct = {cut.value: cut for cut in found}
+    rivals = [cut for value, cut in distinct.items() if value <= RIVAL * min(distinct)]
+    best = min((_polish(searched, rule, cut) for cut in rivals), key=lambda cut: cut.value)
     for regions, parent in zip(levels[-2::-1], parents[::-1], strict=True):
-        if best is not None:
-            best = replace(best, mask=best.mask[parent])
-            seeds = _all_but_a_band(regions.graph, best.mask)
-            best = _lowest([_best_of_chain(regions, rule, seeds), best])
+        best = _polish(regions, rule, replace(best, mask=best.mask[parent]))
     return best
 
 
@@ -136,6 +141,16 @@ def _search(regions: Regions, rule: Criterion, mask: Mask) -> Cut | None:
             total = np.cumsum(volumes[nodes])
             seeds[nodes[: 1 + np.searchsorted(total, share * total[-1])]] = seed
         best = _lowest([best, _best_of_chain(regions, rule, seeds)])
+    return best
+
+
+def _polish(regions: Regions, rule: Criterion, best: Cut) -> Cut:
+    """Improve a set by chains in which only a band along its outline is free."""
+    for _ in range(MOST_POLISHES):
+        old, seeds = best, _all_but_a_band(regions.graph, best.mask)
+        best = _lowest([_best_of_chain(regions, rule, seeds), old]) or old
+        if best.value >= (1 - LEAST_GAIN) * old.value:
+            break
     return best
 
 

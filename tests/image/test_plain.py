@@ -105,8 +105,7 @@ def test_halves_whose_weights_underflow(method):
 
 def test_transparent_pixels_are_background():
     alpha = np.full((40, 60), 255, np.uint8)
-    alpha[:, 30:34] = alpha[0, 0] = 0
-    alpha[10:26] = 255
+    alpha[14:20, 30:44] = alpha[0, 0] = 0
     result = hncseg.segment(np.dstack([photo(), alpha]), criterion="nc")
     assert np.array_equal(result.mask, disc() & (alpha > 0))
 
