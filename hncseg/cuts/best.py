@@ -13,8 +13,8 @@ from hncseg.errors import InputError, OptionError
 from hncseg.flow.network import SINK, SOURCE
 from hncseg.graph import Graph
 
-# A gap's bound is taken over this many slices of its volumes. More make it tighter.
-SLICES = 256
+ROUNDING = 1e-12  # tangents are lowered by this share, so that they stay bounds
+SAME_VALUE = 1e-10  # a gap whose bound is this close to the best value is not searched
 
 
 class _Known(NamedTuple):
@@ -32,34 +32,39 @@ def best_ratio(problem: Problem, rule: Criterion) -> Cut | None:
 
     Drawn as cut against volume, the chain is a convex curve with slope β. The sets between two
     known ones lie above the tangents at both, which bounds their ratios. The gap with the lowest
-    bound is cut at the slope of its chord, until no gap can beat the best set found.
+    bound is cut until no gap can beat the best set: if possible at the slope that would prove
+    that set optimal (Dinkelbach's step), and otherwise at the slope of the gap's chord.
     """
     exact, problem = is_exact(rule, problem), problem.with_ends_seeded()
-    solver, weights = problem.solver(), problem.node_weights
+    solver, proving = problem.solver(), 0.0
     best: Cut | None = None
 
     def consider(mask: Mask, beta: float) -> _Known:
-        nonlocal best
+        nonlocal best, proving
         size, cut = int(np.count_nonzero(mask)), problem.graph.cut(mask)
-        volume, rest = weights.sum(where=mask), weights.sum(where=~mask)
+        rest, volume = np.bincount(mask, problem.node_weights, 2)
         value = float(rule.score(cut, volume, rest))
         allowed = 0 < size < len(mask) and rule.allows(volume, rest)
         if allowed and (best is None or value < best.value):
             best = Cut(mask, value, exact, beta if np.isfinite(beta) else None)
+            if np.isfinite([beta, value]).all():
+                proving = rule.slope(cut, volume, rest)
         return _Known(beta, size, volume, rest, cut)
 
     ends = consider(problem.side == SOURCE, -np.inf), consider(problem.side != SINK, np.inf)
     gaps = [(0.0, *ends)] if ends[0].size < ends[1].size else []
-    while gaps and (best is None or gaps[0][0] < best.value):
+    while gaps and (best is None or gaps[0][0] < (1 - SAME_VALUE) * best.value):
         _, low, high = heapq.heappop(gaps)
-        slope = (high.cut - low.cut) / max(_volume_between(low, high), np.finfo(float).tiny)
-        if not low.beta <= slope <= high.beta or np.isinf(slope):
+        chord = (high.cut - low.cut) / max(_volume_between(low, high), np.finfo(float).tiny)
+        beta = proving if low.beta < proving < high.beta else chord
+        if not low.beta <= beta <= high.beta or np.isinf(beta):
             continue  # the two differ by less than the rounding of their figures
-        middle = consider(solver.cut_at(slope), slope)
-        if low.size < middle.size < high.size:
-            for gap in (low, middle), (middle, high):
-                if (bound := _lowest_ratio(rule, *gap)) is not None:
-                    heapq.heappush(gaps, (bound, *gap))
+        middle = consider(solver.cut_at(beta), beta)
+        if beta == chord and middle.size in (low.size, high.size):
+            continue  # nothing lies between them
+        for left, right in (low, middle), (middle, high):
+            if left.size < right.size and (bound := _lowest_ratio(rule, left, right)) is not None:
+                heapq.heappush(gaps, (bound, left, right))
     return best
 
 
@@ -107,14 +112,24 @@ def _volume_between(low: _Known, high: _Known) -> float:
 
 
 def _lowest_ratio(rule: Criterion, low: _Known, high: _Known) -> float | None:
-    """Bound the ratios of the allowed sets between two known ones; None if none is allowed."""
-    gained = np.linspace(0, _volume_between(low, high), SLICES + 1)
-    lacking = gained[::-1]
-    floor = np.zeros(SLICES)
-    for known, offset in (low, gained), (high, -lacking):
-        if np.isfinite(known.beta):
-            tangent = known.cut * (1 - 1e-9) + known.beta * offset
-            floor = np.maximum(floor, np.minimum(tangent[:-1], tangent[1:]))
-    volume, rest = low.volume + gained[1:], high.rest + lacking[:-1]  # the most in each slice
-    possible = np.minimum(volume, rest) >= rule.min_share * (low.volume + low.rest) * (1 - 1e-9)
-    return float(rule.score(floor, volume, rest)[possible].min()) if possible.any() else None
+    """Bound the ratios of the allowed sets between two known ones; None if none is allowed.
+
+    Volumes here are counted from that of `low`. Along a tangent, a ratio is lowest at an end, at
+    equal volumes, or where q(S) / q(S̄) is the root of the ratio of the tangent's extreme heights.
+    """
+    span, total = _volume_between(low, high), low.volume + low.rest
+    least = rule.min_share * total * (1 - ROUNDING)
+    first, last = max(least - low.volume, 0), span - max(least - high.rest, 0)
+    if first > last:
+        return None
+    touching = [(known, at) for known, at in ((low, 0), (high, span)) if np.isfinite(known.beta)]
+    cut, slope, at = np.array([(known.cut, known.beta, at) for known, at in touching]).T[..., None]
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        crossing = np.diff(cut - slope * at, axis=0) / -np.diff(slope, axis=0)
+        heights = (cut + slope * (low.rest - at)) / (cut - slope * (low.volume + at))
+        turning = total / (1 + np.sqrt(heights)) - low.volume
+    gained = np.concatenate([[first, last, total / 2 - low.volume], *crossing, *turning])
+    gained = gained[~np.isnan(gained)].clip(first, last)
+    floor = (cut * (1 - ROUNDING) + slope * (gained - at)).max(axis=0, initial=0)
+    values = rule.score(floor, low.volume + gained, high.rest + (span - gained))
+    return float(np.where(floor > 0, values, 0).min())

@@ -113,6 +113,19 @@ class Criterion:
                 value = cut / volume + cut / rest
         return np.where(np.isnan(value), np.inf, value)
 
+    def slope(self, cut: float, volume: float, rest_volume: float) -> float:
+        """Return how fast the cut could grow with q(S) and leave a set's ratio as it is.
+
+        A set that minimises P(β) at this slope has the lowest ratio of all that obey the seeds.
+        """
+        if self.name == "hnc1":
+            return cut / volume
+        if self.b is not None:
+            return cut * (1 - self.b**2) / (volume + self.b**2 * rest_volume)
+        if self.name in _BY_SMALLER_SIDE:
+            return cut / volume if volume < rest_volume else -cut / rest_volume
+        return cut / volume - cut / rest_volume
+
     def allows(self, volume: ArrayLike, rest_volume: ArrayLike) -> Mask:
         """Whether each side has its least share of the volume."""
         least = self.min_share * np.add(volume, rest_volume) * (1 - 1e-12)  # for exact halves
