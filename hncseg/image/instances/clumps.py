@@ -22,8 +22,9 @@ MOST_BULGE = 0.4
 BORDER_PLAY = 0.1
 # How much a crease lowers the price of a border that runs along it.
 CREASE_DISCOUNT = 4.0
-# What is this thin or blurred, against the typical object, is debris.
-DEBRIS = 0.4
+# What is this thin or blurred, against the typical object, is debris. Being sharper than that
+# object makes up for little.
+DEBRIS, MOST_SHARPNESS = 0.4, 1.2
 # Unless it has this radius in pixels, and these shares of the usual sharpness and height.
 CLEAR_RADIUS, CLEAR_SHARPNESS, CLEAR_HEIGHT = 4, 0.9, 0.6
 
@@ -56,7 +57,7 @@ class _Clumps:
     def of(cls, relief: Relief, mask: Mask, neighbors: int) -> Self:
         grid = Grid.build(mask.shape, neighbors, spacing=tuple(relief.steps), keep=mask)
         depths = ndimage.distance_transform_edt(mask, relief.steps).astype(np.float32)
-        heights = np.maximum(relief.heights[mask], 0.1)
+        heights = np.maximum(relief.heights[mask], 0.1)  # filled holes may be below the background
         rounded = Relief(depths, relief.diameter, relief.steps).blurred(FINE, least=0.5)
         slopes = sum(
             ndimage.correlate1d(relief.heights, [-1 / step, 0, 1 / step], axis)[mask] ** 2
@@ -95,19 +96,17 @@ class _Clumps:
     def debris(self, parts: Integers) -> Mask:
         """Return, for each part, whether it is far thinner or more blurred than most."""
         areas, radii = np.bincount(parts), largest(parts, self.depths)
-        rim = self.depths < 1.5
+        rim = self.depths < 1.5  # touching the background, if only by a corner
         steepness = np.bincount(parts, self.slopes * rim) / np.maximum(np.bincount(parts, rim), 1)
         heights = np.bincount(parts, self.heights) / areas
+        say = areas * steepness**2 + 1e-9  # so that no large smudge becomes the typical object
 
         def against_most(values: Floats) -> Floats:
-            return values / (
-                np.quantile(values, 0.5, weights=areas * steepness**2 + 1e-9, method="inverted_cdf")
-                or 1
-            )
+            return values / (np.quantile(values, 0.5, weights=say, method="inverted_cdf") or 1)
 
         sharpness = against_most(steepness / heights)
         clear = (radii >= CLEAR_RADIUS) & (sharpness >= CLEAR_SHARPNESS) & (heights > CLEAR_HEIGHT)
-        return (against_most(radii) * np.minimum(sharpness, 1.2) < DEBRIS) & ~clear
+        return (against_most(radii) * np.minimum(sharpness, MOST_SHARPNESS) < DEBRIS) & ~clear
 
     def _necks(
         self, parts: Integers, u: Integers, v: Integers
@@ -122,11 +121,5 @@ class _Clumps:
         crease = np.bincount(pair, self.hollows[u] + self.hollows[v]) / (2 * np.bincount(pair))
         areas, masses = np.bincount(parts), np.bincount(parts, self.heights)
         height = (masses[thin] + masses[thick]) / (areas[thin] + areas[thick])
-        return (
-            thin,
-            thick,
-            neck
-            - NECK
-            - CREASE * np.maximum(crease, -MOST_BULGE / radii[thin])
-            - GLARE * np.log(height),
-        )
+        crease = np.maximum(crease, -MOST_BULGE / radii[thin])
+        return thin, thick, neck - NECK - CREASE * crease - GLARE * np.log(height)
