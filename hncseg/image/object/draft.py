@@ -22,7 +22,7 @@ BETA_RANGE = (-4.0, 4.0)
 HALF_SURE = 2.0
 # The cost of a unit of outline against a block's odds, by dimension, and the share of it that
 # even the sharpest edge costs.
-OUTLINE_COST, SHARP_EDGE = {2: 7.0, 3: 2.0}, 0.05
+OUTLINE_COST, SHARP_EDGE = {2: 3.5, 3: 2.0}, 0.05
 # `levels` has at most this many pixels: sharpness on a screen against time.
 PREVIEW_PIXELS = 310_000
 
@@ -145,10 +145,8 @@ class Draft:
         assert self.odds is not None
         survey = self.survey
         sinks = (self.block_marks == BACKGROUND) | ~survey.valid
-        cost = OUTLINE_COST[len(survey.blocks.shape)]
-        graph = survey.outlines(
-            survey.grid, cost * (survey.similarities + SHARP_EDGE), survey.valid
-        )
+        cost = OUTLINE_COST[len(survey.blocks.shape)] * (survey.similarities + SHARP_EDGE)
+        graph = survey.outlines(survey.grid, cost, survey.valid)
         costs = -self.odds * survey.weights
         return Problem.checked(graph, self._sources, sinks, survey.weights, costs)
 

@@ -11,8 +11,9 @@ from hncseg.image.object.priors import Clues
 
 # How often the look of the object is learnt from a cut. More rounds change little.
 ROUNDS = 2
-# After a round, the odds are this much of the hints' and of the look's, and this bias.
-HINTS, LOOK, BIAS = 0.65, 1.1, -0.55
+# After a round, the odds are this much of the hints' and this bias, and so much of the look where
+# it is like the object's or unlike it. The second is what opens gaps between legs.
+HINTS, BIAS, LIKE, UNLIKE = 0.65, -0.55, 1.1, 1.7
 # Levels beyond this are not told apart.
 SURE = 30.0
 # The sets of the chain that compete. One pays for a soft outline, for each side of the box that
@@ -39,7 +40,7 @@ def patch_odds(clues: Clues, connected: bool) -> Floats:
         if mask.all() or not mask.any():
             break
         look = patches.density(patches.areas * mask) - patches.density(patches.areas * ~mask)
-        odds = HINTS * prior + LOOK * look + BIAS
+        odds = HINTS * prior + np.where(look > 0, LIKE, UNLIKE) * look + BIAS
     levels = _solver(clues, odds).levels(-SURE, SURE).clip(-SURE, SURE)
     if connected:
         levels = flooded(patches.graph, levels, marked)

@@ -19,7 +19,7 @@ COMPACTNESS = 8.0
 # Blocks are shifted by up to this share of a side, or ties would string whole columns together.
 JITTER = 0.4
 # How much the log of roughness counts beside colour, and the roughness that is taken for none.
-TEXTURE, SMOOTH = 0.45, 0.04
+TEXTURE, SMOOTH = 0.45, 0.15
 # Looks this far apart are unlike, in a picture's commonest colours.
 BANDWIDTH = 0.21
 # The bandwidth narrows among common looks and widens among rare ones, by this power.
@@ -92,10 +92,10 @@ class Patches:
 
     @cached_property
     def roughness(self) -> Floats:
-        """The log of the mean step of colour between neighbouring blocks."""
-        grid, shades = self.survey.sides, self.survey.shades
-        steps = grid.graph(np.sqrt(grid.squared_steps(shades))).degrees
-        return np.log(self.means(steps) / (2 * len(self.survey.blocks.shape)) + SMOOTH)
+        """The mean log of the steps of colour around a block, which one outline hardly raises."""
+        grid, n_sides = self.survey.sides, 2 * len(self.survey.blocks.shape)
+        steps = grid.graph(np.sqrt(grid.squared_steps(self.survey.shades))).degrees
+        return self.means(np.log(steps / n_sides + SMOOTH))
 
     @cached_property
     def borders(self) -> Graph:

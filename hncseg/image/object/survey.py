@@ -19,7 +19,7 @@ from hncseg.options import NEIGHBORS, GraphOptions
 # first, or the noise in deep shadows would count as colour.
 BLACK = 0.1
 # No direction of colour is stretched as if it varied less than this share of the strongest.
-FAINTEST = 0.003
+FAINTEST = 0.01
 # The variance that rounding to bytes gives a mean tone; it keeps flat pictures finite.
 ROUNDING_NOISE = 1e-3**2
 # Of about this many steps between neighbours, the colour scale is estimated.
