@@ -1,6 +1,6 @@
 """Names for the kinds of array that pass between modules."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,4 +13,7 @@ Mask = NDArray[np.bool_]
 # Node and arc numbers. Unsigned, so that Numba emits no test for negative indices.
 INDEX = np.uint32
 # Positions in lists and products of node numbers, unsigned for the same reason.
-Count = np.uint64
+if TYPE_CHECKING:
+    Count = int
+else:
+    Count = np.uint64

@@ -94,8 +94,8 @@ class Graph:
         """Return the graph on the same nodes whose weights are the sums of both graphs'."""
         if np.array_equal(self.u, other.u) and np.array_equal(self.v, other.v):
             return Graph(self.n_nodes, self.u, self.v, self.weights + other.weights)
-        both = (self.u, other.u), (self.v, other.v), (self.weights, other.weights)
-        return Graph(self.n_nodes, *map(np.concatenate, both))
+        u, v = np.append(self.u, other.u), np.append(self.v, other.v)
+        return Graph(self.n_nodes, u, v, np.append(self.weights, other.weights))
 
     def subgraph(self, mask: Mask) -> "Graph":
         """Return the graph between the nodes in `mask`, renumbered in order."""

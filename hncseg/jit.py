@@ -21,7 +21,7 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
-STEP_OPTIONS: dict[str, Any] = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+STEP_OPTIONS: Any = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 STEP_OPTIONS |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # less to compile
 
 

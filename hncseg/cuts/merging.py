@@ -27,7 +27,7 @@ class Regions:
         """Return the graph in which node i has become part of node ``parent[i]`` (uint32)."""
         graph = self.graph
         u, v, weights = _contract(graph.u, graph.v, graph.weights, parent, n_parents)
-        volumes = np.bincount(parent, self.volumes, n_parents)
+        volumes = np.bincount(parent, self.volumes, n_parents).astype(float)
         return Regions(Graph(n_parents, u, v, weights), volumes)
 
 
@@ -70,7 +70,7 @@ def _join_mates(mate: Integers, eager: Mask, volumes: Floats) -> tuple[Integers,
         if parent[node]:
             continue
         other = mate[node]
-        home = np.int64(parent[other])
+        home = int(parent[other])
         if not (eager[node] and home and grown[home] <= MOST_GROWTH * volumes[other]):
             n_parents += 1
             home = n_parents

@@ -36,7 +36,7 @@ class NestedSets:
         cut or volume below 1e-16 of the largest, and those are the ones that win.
         """
         sizes = np.bincount(ranks, minlength=n_sets + 1)
-        volumes = np.bincount(ranks, node_weights, minlength=n_sets + 1)
+        volumes = np.bincount(ranks, node_weights, minlength=n_sets + 1).astype(float)
         return cls(
             size=np.cumsum(sizes)[:-1],
             volume=np.cumsum(volumes)[:-1],

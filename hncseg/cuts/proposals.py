@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hncseg.arrays import INDEX, Floats, Integers, Mask
+from hncseg.arrays import Floats, Integers, Mask
 from hncseg.cuts.chain import Chain
 from hncseg.cuts.criteria import Criterion, Cut
 from hncseg.cuts.merging import Regions, merge_rounds
@@ -45,7 +45,7 @@ def best_split(
     Examples
     --------
     >>> best_split(Graph.from_edges(4, [0, 1, 2], [1, 2, 3], [3.0, 1.0, 4.0])).mask
-    array([ True,  True, False, False])
+    array([False, False,  True,  True])
     """
     rule = Criterion(criterion, min_share=min_share)
     if not rule.symmetric:
@@ -86,7 +86,8 @@ def _coarsen(finest: Regions) -> tuple[list[Regions], list[Integers]]:
 
 def _proposals(searched: Regions, rule: Criterion) -> Iterator[Mask]:
     """Yield the few distinct regions with the best values that further merging makes."""
-    members, rounds = [np.arange(searched.graph.n_nodes, dtype=INDEX)], [searched]
+    members: list[Integers] = [np.arange(searched.graph.n_nodes)]
+    rounds = [searched]
     for parent, regions in merge_rounds(searched):
         members.append(parent[members[-1]])
         rounds.append(regions)

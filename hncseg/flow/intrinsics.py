@@ -51,9 +51,9 @@ def _prefetch(context: Any, array: Any, index: Any) -> Any:
 
 @overload(choose, jit_options=STEP_OPTIONS, strict=False)
 def _compile_choose(condition: Any, if_true: Any, if_false: Any) -> Any:
-    return lambda condition, if_true, if_false: _select(condition, if_true, if_false)
+    return lambda condition, if_true, if_false: _select(condition, if_true, if_false)  # type: ignore[call-arg]
 
 
 @overload(prefetch, jit_options=STEP_OPTIONS, strict=False)
 def _compile_prefetch(array: Any, index: Any) -> Any:
-    return lambda array, index: _prefetch(array, index)
+    return lambda array, index: _prefetch(array, index)  # type: ignore[call-arg]

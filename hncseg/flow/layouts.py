@@ -122,7 +122,7 @@ def _teach_numba(name: str) -> None:
         return getattr(layout.instance_class, name, None)
 
     implementation.__signature__ = inspect.signature(getattr(Sparse, name))  # type: ignore[attr-defined]
-    register = overload_method(types.BaseNamedTuple, name, jit_options=STEP_OPTIONS, strict=False)
+    register = overload_method(types.BaseNamedTuple, name, jit_options=STEP_OPTIONS, strict=False)  # type: ignore[call-arg]
     register(implementation)
 
 

@@ -180,7 +180,7 @@ def _detour(
 @step
 def _lowest_arc(net: Network, node: int, way: int) -> tuple[int, int]:
     """Return the open arc whose far end has the lowest label, and that label."""
-    best, lowest, nowhere = NONE, Count(STRANDED), Count(len(net.label) - 1)
+    best, lowest, nowhere = NONE, STRANDED, Count(len(net.label) - 1)
     for arc in net.layout.arcs_of(node):
         label = Count(net.label[through(net, node, arc, way, nowhere)])
         best, lowest = choose(label < lowest, arc, best), choose(label < lowest, label, lowest)

@@ -10,8 +10,8 @@ from hncseg.flow.layouts import Layout, is_linked, lay_out, name_of
 from hncseg.jit import step, variant
 
 SOURCE, FREE, SINK = -1, 0, 1  # as the sign of the cost that an edge to such a node becomes
-OUTWARD, INWARD, BOTH = np.int64(1), np.int64(2), np.int64(3)  # the ways an arc can take flow
-STRANDED = INDEX(2**31)  # the label of a node from which no target can be reached
+OUTWARD, INWARD, BOTH = Count(1), Count(2), Count(3)  # the ways an arc can take more flow
+STRANDED = Count(2**31)  # the label of a node from which no target can be reached
 CACHED_NODES = 60_000  # up to here prefetching costs more than it saves
 
 
@@ -95,7 +95,7 @@ def prefetch_visit(net: Network, node: int) -> None:
 @step
 def sign_of(way: int) -> float:
     """Return +1 for OUTWARD and −1 for INWARD."""
-    return float(BOTH - 2 * way)
+    return float(3 - 2 * np.int64(way))
 
 
 @step

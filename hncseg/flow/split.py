@@ -51,7 +51,7 @@ def _quicker_way(net: Network, nodes: Integers) -> int:
     """Push from the many to the few: a wave gathers small loads, but cannot deal one out."""
     balance = 0
     for node in nodes:
-        balance += (net.excess[node] > 0) - (net.excess[node] < 0)
+        balance += int(net.excess[node] > 0) - int(net.excess[node] < 0)
     return OUTWARD if balance >= 0 else INWARD
 
 

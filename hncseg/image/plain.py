@@ -93,7 +93,7 @@ class PlainTask:
             flat = (values == values[(slice(1),) * (values.ndim - 1)]).all()
         else:
             flat = np.ptp(np.asarray(features, float)) == 0
-        return bool(flat) or np.count_nonzero(self.hinted.node_weights) < 2
+        return bool(flat or np.count_nonzero(self.hinted.node_weights) < 2)
 
     @cached_property
     def proposal(self) -> Mask | None:

@@ -99,8 +99,8 @@ def thumbnail(picture: Picture, labels: Array | None = None) -> Array:
 def by_rank(values: Floats) -> Array:
     """Colour values by their rank, since they span many orders of magnitude. NaN is grey."""
     known = np.sort(values[~np.isnan(values)])
-    ranks = sum(np.searchsorted(known, values, side) for side in ("left", "right"))  # type: ignore[call-overload]
-    rgb = colormaps["magma"](ranks / (2 * len(known) or 1), bytes=True)[..., :3]
+    ranks = np.searchsorted(known, values, "left") + np.searchsorted(known, values, "right")
+    rgb = np.asarray(colormaps["magma"](ranks / (2 * len(known) or 1), bytes=True))[..., :3]
     rgb[np.isnan(values)] = ABSENT
     return rgb
 
