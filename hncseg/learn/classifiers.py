@@ -16,7 +16,7 @@ from hncseg.errors import InputError
 from hncseg.learn import adaptive, tuning
 from hncseg.learn.encoding import Encoder, as_frame
 from hncseg.learn.gaussian import EPSILON_FACTORS, GaussianLinker, check_epsilon, usual_distance
-from hncseg.learn.links import Labelled, Linker, Links
+from hncseg.learn.links import Labelled, Linker, Links, Window
 from hncseg.learn.neighbors import nearest
 from hncseg.learn.pairs import NEIGHBOR_GRAPHS, fit_pairing
 from hncseg.learn.progress import tracked
@@ -29,6 +29,7 @@ MAX_CLASSES = 200
 GAUSSIAN_VALIDATION_ROWS = 4000
 # Rows of one level are ordered by their own labelled neighbours, by this share of the level.
 TIE_BREAK = 1e-9
+EVERY_LAMBDA = (-np.inf, np.inf)
 # For `expected_failed_checks` in scikit-learn's `check_estimator`.
 TRANSDUCTIVE_FAILURES = {
     "check_methods_subset_invariance": "a row's level depends on the rows predicted with it",
@@ -122,21 +123,34 @@ class SNC(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: Any) -> Floats:
         """Return λ minus each row's level: positive for ``classes_[1]``, or a column a class."""
         check_is_fitted(self)
-        points = self._encoder.points(as_frame(self, X, reset=False))
-        levels = self._levels(self._linker, points, self._labelled)
-        codes = self._labelled.codes
-        scores = tuning.margins(levels, self.lambda_, codes)
-        return tuning.with_both_classes(scores, codes) if self.lam is None else scores
+        scores = self._margins(X, EVERY_LAMBDA)
+        return tuning.with_both_classes(scores, self._labelled.codes) if self._unsure else scores
 
     def predict(self, X: Any) -> Array:
-        """Label the rows of `X` together, by one cut."""
-        codes = tuning.winners(self.decision_function(X))
-        return self.classes_[codes]
+        """Label the rows of `X` together."""
+        check_is_fitted(self)
+        if len(self.classes_) > 2 or self._unsure:
+            return self.classes_[tuning.winners(self.decision_function(X))]
+        # Only the side of λ matters, which on a dense graph is many times quicker to find.
+        reach = 2 * TIE_BREAK * (1 + abs(self.lambda_))
+        scores = self._margins(X, (self.lambda_ - reach, self.lambda_ + reach))
+        return self.classes_[tuning.winners(scores)]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+    @property
+    def _unsure(self) -> bool:
+        """Whether λ was tuned on only a handful of rows of one of two classes."""
+        counts = np.bincount(self._labelled.codes)
+        return self.lam is None and len(counts) == 2 and counts.min() < tuning.NEUTRAL_ROWS
+
+    def _margins(self, X: Any, window: Window) -> Floats:
+        points = self._encoder.points(as_frame(self, X, reset=False))
+        levels = self._levels(self._linker, points, self._labelled, window=window)
+        return tuning.margins(levels, self.lambda_, self._labelled.codes)
 
     def _check_options(self) -> None:
         check_range("lambda", self.lam)
@@ -172,13 +186,20 @@ class SNC(ClassifierMixin, BaseEstimator):
             return float(lam), score(tuning.margins(levels, lam, codes), truth)
 
     def _levels(
-        self, linker: Linker, points: Floats, labelled: Labelled, held_out: Integers | None = None
+        self,
+        linker: Linker,
+        points: Floats,
+        labelled: Labelled,
+        held_out: Integers | None = None,
+        window: Window = EVERY_LAMBDA,
     ) -> Floats:
         """Return the rows' levels: for the later of two classes, or else a column a class."""
         links = linker.link(points, labelled, held_out)
         weights = self._node_weights(links, linker, points, labelled)
         cut_out = [1] if labelled.n_classes == 2 else list(range(labelled.n_classes))
-        columns = [links.levels(code, weights[:, code]) for code in tracked(cut_out, "Cutting")]
+        columns = [
+            links.levels(code, weights[:, code], window) for code in tracked(cut_out, "Cutting")
+        ]
         levels = np.clip(np.column_stack(columns), -tuning.FAR, tuning.FAR)
         support = links.pull[:, cut_out] / links.pull.sum(axis=1, keepdims=True)
         return levels - TIE_BREAK * abs(levels) * support

@@ -12,6 +12,9 @@ from hncseg.graph import Graph
 # unlabelled rows correct each other more, until they all take one class.
 UNLABELLED_SHARE = 0.15
 
+# The values of λ between which levels are wanted; others come back infinite.
+Window = tuple[float, float]
+
 
 class Labelled(NamedTuple):
     """Labelled rows in random order; `codes` number the classes from 0."""
@@ -44,10 +47,12 @@ class Links(NamedTuple):
         """Return the links whose degrees count every edge."""
         return cls(graph, pull, graph.degrees + pull.sum(axis=1))
 
-    def levels(self, code: int, node_weights: Floats) -> Floats:
+    def levels(self, code: int, node_weights: Floats, window: Window) -> Floats:
         """Return the λ above which each row joins class `code`, against all other classes."""
         costs = self.pull.sum(axis=1) - 2 * self.pull[:, code]
-        return parametric_cut(self.graph, node_weights=node_weights, costs=costs).levels
+        return parametric_cut(
+            self.graph, node_weights=node_weights, costs=costs, window=window
+        ).levels
 
     def damped(self) -> "Links":
         """Weaken the edges among unlabelled rows wherever they would drown the labels.

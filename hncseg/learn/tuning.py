@@ -95,14 +95,13 @@ def _tempered(lam: float, truth: Integers, codes: Integers) -> float:
 
 
 def with_both_classes(scores: Floats, codes: Integers) -> Floats:
-    """Move λ, if only a handful of labels chose it, to a breakpoint that leaves each class rows.
+    """Move a λ that a handful of labels chose to a breakpoint that leaves each class rows.
 
     The move is bounded, so rows that are clearly all of one class stay so.
     """
-    counts = np.bincount(codes)
-    if scores.ndim > 1 or counts.min() >= NEUTRAL_ROWS or len(scores) < MANY_TIMES * len(codes):
+    if len(scores) < MANY_TIMES * len(codes):
         return scores
-    negative, positive = LEAST_FOUND * counts / len(codes)
+    negative, positive = LEAST_FOUND * np.bincount(codes) / len(codes)
     low, high = np.quantile(scores, [negative, 1 - positive])
     return scores - np.clip(np.clip(0, low, high), -DOUBTFUL, DOUBTFUL)
 

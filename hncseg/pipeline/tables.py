@@ -49,12 +49,13 @@ def classify(job: Job) -> Outcome:
 
     files, predicted = {}, np.empty(0, int)
     if wanted.any():
-        margins = model.fit(frame[known], labels.codes[known]).decision_function(new_frame[wanted])
-        predicted = winners(margins)
+        model.fit(frame[known], labels.codes[known])
+        margins = model.decision_function(new_frame[wanted]) if job.extras["margin"] else None
+        predicted = model.predict(new_frame[wanted]) if margins is None else winners(margins)
         rows, names = np.flatnonzero(wanted).tolist(), [labels.classes[k] for k in predicted]
         name = cells.table.columns[position].name
         fills = {name: dict(zip(rows, names, strict=True))}
-        if job.extras["margin"]:
+        if margins is not None:
             leads = dict(zip(rows, _leads(margins, target.mark or "."), strict=True))
             fills[target.table.unused_name(f"{name}_margin")] = leads
         files["classes"] = _encoded(job, target, fills)

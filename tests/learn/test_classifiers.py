@@ -48,6 +48,7 @@ def test_the_literal_form_minimises_the_published_objective(seed, k):
         model = KSNC(k=k, **options) if k else SNC(**options)
         expected = best_labels_by_enumeration(known, y, new, epsilon, lam, k)
         assert model.fit(known, y).predict(new).tolist() == expected.tolist()
+        assert (model.decision_function(new) > 0).tolist() == expected.tolist()
 
 
 @pytest.mark.filterwarnings("ignore")
