@@ -10,7 +10,15 @@ from hncseg.arrays import Array
 from hncseg.errors import InputError, OptionError
 from hncseg.image.picture import Picture
 
-MOST_CHANNELS = 4  # a longer third axis is a volume's width
+# A third axis holds up to 4 colours, or up to 16 bands if the other axes are twice as long.
+MOST_COLOURS, MOST_BANDS = 4, 16
+
+
+def has_channels(shape: Sequence[int]) -> bool:
+    """Tell whether an array's last axis is channels rather than a width."""
+    if len(shape) != 3:
+        return len(shape) == 4
+    return shape[-1] <= max(MOST_COLOURS, min(MOST_BANDS, min(shape[:-1]) // 2))
 
 
 def as_picture(image: ArrayLike, spacing: Sequence[float] | None = None) -> Picture:
@@ -24,8 +32,7 @@ def as_picture(image: ArrayLike, spacing: Sequence[float] | None = None) -> Pict
             "an image must be numbers of shape (height, width) or (depth, height, width), with or "
             f"without channels last, not {values.dtype} of shape {values.shape}"
         )
-    has_channels = values.ndim == 4 or (values.ndim == 3 and values.shape[-1] <= MOST_CHANNELS)
-    n_axes = values.ndim - has_channels if spacing is None else _checked_length(spacing)
+    n_axes = values.ndim - has_channels(values.shape) if spacing is None else _checked_length(spacing)
     if values.ndim - n_axes not in (0, 1):
         raise InputError(f"a spacing of {n_axes} lengths does not suit the shape {values.shape}")
     picture = Picture.from_array(values) if n_axes == 2 else _volume(values)

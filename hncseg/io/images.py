@@ -11,6 +11,7 @@ import numpy as np
 
 from hncseg.arrays import Array
 from hncseg.errors import InputError
+from hncseg.image.axes import has_channels
 from hncseg.io.raster import Raster, check_size
 from hncseg.options import MAX_MEGAPIXELS
 
@@ -125,13 +126,13 @@ def _decode(file: BinaryIO, max_megapixels: float) -> list[Raster]:
 
 
 def _read_npy(file: BinaryIO, max_megapixels: float) -> Raster:
-    """Read an array. A third axis holds channels if it is last and at most 4 long."""
+    """Read an array as `hncseg.segment` takes it."""
     npy = np.lib.format
     first = npy.read_magic(file) == (1, 0)
     shape, _, dtype = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(file)
     if dtype.kind not in "biuf" or len(shape) not in (2, 3, 4):
         raise InputError(f"an array of {dtype} with shape {shape} is neither picture nor volume")
-    if len(shape) == 2 or (len(shape) == 3 and shape[-1] > 4):
+    if not has_channels(shape):
         shape = (*shape, 1)
     check_size(math.prod(shape[:-1]), shape[-1], max_megapixels)
     file.seek(0)

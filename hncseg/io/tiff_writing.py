@@ -13,7 +13,11 @@ from hncseg.io.raster import PixelSize
 from hncseg.io.signature import SIGNATURE
 from hncseg.io.tiff import UNITS
 
-SETTINGS = {"software": SIGNATURE, "compression": "zlib", "compressionargs": {"level": 1}}
+SETTINGS: dict[str, Any] = {
+    "software": SIGNATURE,
+    "compression": "zlib",
+    "compressionargs": {"level": 1},
+}
 
 
 def encode_tiff(

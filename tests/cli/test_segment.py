@@ -198,6 +198,7 @@ def test_the_mask_does_not_depend_on_the_depth(pixels):
         np.broadcast_to(GREY[..., None], (*GREY.shape, 3)),
         np.dstack([GREY, np.full_like(GREY, 255)]),
         np.dstack([GREY, GREY, GREY, np.full_like(GREY, 255)]),
+        np.dstack([GREY] * 8),
         GREY > 128,
     ],
     ids=lambda array: f"{array.dtype}{array.strides}",

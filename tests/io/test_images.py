@@ -168,6 +168,11 @@ def test_a_stack_saved_for_imagej_without_axes_is_a_volume():
     assert read_image(tiff(np.stack([GREY] * 4), imagej=True)).pixels.shape == (40, 60, 4)
 
 
+def test_an_arrays_third_axis_is_channels_only_if_short():
+    assert read_image(npy(np.zeros((40, 60, 8)))).shape == (40, 60)
+    assert read_image(npy(np.zeros((12, 60, 8)))).shape == (12, 60, 8)
+
+
 def test_voxel_size_comes_from_the_file():
     stack = np.zeros((5, 8, 9), np.uint8)
     notes = {"axes": "ZYX", "spacing": 2.0, "unit": "micron"}
