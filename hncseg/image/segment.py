@@ -30,8 +30,9 @@ def segment(
     ----------
     image
         (height, width) or (height, width, channels), of any real dtype. Of two or four channels
-        the last is alpha. Transparent and NaN pixels are background. A third axis longer than 4
-        makes a volume, (depth, height, width), which may also have channels last.
+        the last is alpha. Transparent and NaN pixels are background. A third axis longer than 16,
+        or longer than 4 and than half another axis, makes a volume, (depth, height, width), which
+        may also have channels last.
     fg, bg
         Points (x, y) on the object and on the background; in a volume, (x, y, z).
     box
