@@ -16,6 +16,7 @@ from hncseg.jit import STEP_OPTIONS, kernel, step
 
 ONE = Count(1)
 BANDED_DEGREES = (4, 6, 8, 18, 26)  # those of pixel and voxel grids; each is compiled apart
+FEW_ARCS = 12  # up to here, a new scan after each push costs less than its branches
 BANDED_NODES = 5_000  # a smaller graph could not repay the compiling
 
 
@@ -39,6 +40,11 @@ class Sparse(NamedTuple):
     def arcs_of(self, node: int) -> range:
         """The arcs that leave a node."""
         return range(Count(self.first[node]), Count(self.first[node + ONE]))
+
+    def arcs_from(self, node: int, arc: int) -> range:
+        """The arcs to try once a scan has chosen one: all the later ones too, if there are many."""
+        many = self.first[node + ONE] - self.first[node] > FEW_ARCS
+        return range(arc, Count(self.first[node + ONE]) if many else arc + ONE)
 
     def head_of(self, node: int, arc: int) -> int:
         """Where one of a node's arcs ends."""
@@ -88,6 +94,9 @@ class Banded(NamedTuple):
     def arcs_of(self, node: int) -> range:
         first = node * Count(len(self.degree))
         return range(first, first + Count(len(self.degree)))
+
+    def arcs_from(self, node: int, arc: int) -> range:
+        return range(arc, arc + ONE)
 
     def head_of(self, node: int, arc: int) -> int:
         return node + self.offsets[arc - node * Count(len(self.degree))]

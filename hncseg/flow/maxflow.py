@@ -22,7 +22,8 @@ from hncseg.flow.network import (
 )
 from hncseg.jit import step
 
-# Steps of detours in a phase, per node. More leave fewer phases, but follow ever staler labels.
+# The arcs that a phase's detours may scan, as a share of those that its search does. More leave
+# fewer phases, but follow ever staler labels.
 DETOUR_BUDGET = 0.4
 NONE, ONE = Count(0), Count(1)
 
@@ -55,7 +56,8 @@ def route(net: Network, scratch: Scratch, nodes: Integers, way: int) -> None:
             live = scratch.live[: _drop_stranded(net, scratch, live)]
         first_stuck = _wave(net, scratch, n_layers, way)
         n_targets, n_stuck = _gather(net, scratch, n_targets, first_stuck, Count(len(live)))
-        loads_left = _detour(net, scratch, n_stuck, n_targets, way, DETOUR_BUDGET * len(live))
+        budget = int(DETOUR_BUDGET * len(live) * net.mean_degree) + 1
+        loads_left = _detour(net, scratch, n_stuck, n_targets, way, budget)
         n_targets, _ = _gather(net, scratch, n_targets, NONE, NONE)
     for node in nodes:
         net.excess[node] *= sign
@@ -120,11 +122,11 @@ def _wave(net: Network, scratch: Scratch, n_layers: int, way: int) -> int:
             blocked += Count(push(net, node, arc, way)[3] > 0)
         for at in range(start, blocked):
             node = Count(downhill[at])
-            arc, lowest = _lowest_arc(net, node, way)
-            while lowest < distance and push(net, node, arc, way)[3] > 0:
-                arc, lowest = _lowest_arc(net, node, way)
+            for arc in net.layout.arcs_of(node):
+                if _is_downhill(net, node, arc, way) and push(net, node, arc, way)[3] <= 0:
+                    break
             queue[first_stuck - ONE] = node
-            first_stuck -= Count(lowest >= distance)
+            first_stuck -= Count(net.excess[node] > 0)
     return first_stuck
 
 
@@ -146,7 +148,7 @@ def _gather(
 
 @step
 def _detour(
-    net: Network, scratch: Scratch, n_waiting: int, n_targets: int, way: int, budget: float
+    net: Network, scratch: Scratch, n_waiting: int, n_targets: int, way: int, budget: int
 ) -> bool:
     """Relabel and push in rounds, a step for each waiting node. Return whether any load is left.
 
@@ -154,11 +156,11 @@ def _detour(
     """
     waiting, chosen, given_up = scratch.downhill, scratch.layers, False
     while n_waiting and n_targets and budget > 0:
-        budget -= n_waiting
         n_chosen = NONE
         for at in range(n_waiting):
             node = Count(waiting[at])
             arc, lowest = _lowest_arc(net, node, way)
+            budget -= len(net.layout.arcs_of(node))
             chosen[n_chosen], net.label[node] = arc, lowest + ONE
             if lowest < STRANDED:
                 prefetch_push(net, node, arc)
@@ -166,15 +168,21 @@ def _detour(
         given_up |= n_chosen < n_waiting
         n_waiting = NONE
         for at in range(n_chosen):
-            arc = Count(chosen[at])
-            node, left = net.layout.tail_of(arc), 1.0
-            if net.label[net.layout.head_of(node, arc)] < net.label[node]:  # unless that rose since
-                waiting[n_waiting], before, after, left = push(net, node, arc, way)
-                n_waiting += Count((before <= 0) & (after > 0))
-                n_targets -= Count((before < 0) & (after >= 0))
+            node, left = net.layout.tail_of(Count(chosen[at])), 1.0
+            for arc in net.layout.arcs_from(node, Count(chosen[at])):
+                # Even the chosen arc's far end may have risen since.
+                if left > 0 and _is_downhill(net, node, arc, way):
+                    waiting[n_waiting], before, after, left = push(net, node, arc, way)
+                    n_waiting += Count((before <= 0) & (after > 0))
+                    n_targets -= Count((before < 0) & (after >= 0))
             waiting[n_waiting] = node
             n_waiting += Count(left > 0)
     return given_up or n_waiting > 0
+
+
+@step
+def _is_downhill(net: Network, node: int, arc: int, way: int) -> bool:
+    return net.label[through(net, node, arc, way, node)] < net.label[node]
 
 
 @step

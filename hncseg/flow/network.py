@@ -6,7 +6,7 @@ import numpy as np
 
 from hncseg.arrays import INDEX, Count, Floats, Integers
 from hncseg.flow.intrinsics import choose, prefetch
-from hncseg.flow.layouts import Layout, is_linked, lay_out, name_of
+from hncseg.flow.layouts import Banded, Layout, is_linked, lay_out, name_of
 from hncseg.jit import step, variant
 
 SOURCE, FREE, SINK = -1, 0, 1  # as the sign of the cost that an edge to such a node becomes
@@ -19,6 +19,7 @@ class Network(NamedTuple):
     """Arrays by arc, and then by node."""
 
     layout: Layout
+    mean_degree: float  # in arcs of a free node
     # An edge's first slot holds the flow along the earlier of its arcs, the second its capacity.
     amount: Floats
     # Searches read this byte in place of those numbers. It is 0 if the edge is cut or absent.
@@ -39,9 +40,10 @@ def build_network(
 ) -> Network:
     """Return the network without flow at β = 0. It takes over `cost` and adds edges to seeds."""
     layout, n_arcs = lay_out(u, v, capacity, side)
-    n_nodes = len(side)
+    n_nodes, n_free = len(side), len(side) - np.count_nonzero(side)
     net = Network(
         layout,
+        mean_degree=n_arcs / max(n_nodes if isinstance(layout, Banded) else int(n_free), 1),
         amount=np.zeros(n_arcs),
         ways=np.zeros(n_arcs, np.uint8),
         weight=weight,
@@ -50,7 +52,7 @@ def build_network(
         excess=np.empty(n_nodes),
         label=np.empty(n_nodes + 1, INDEX),
         unseen=np.zeros(n_nodes, np.uint8),
-        order=np.empty(n_nodes - np.count_nonzero(side), INDEX),
+        order=np.empty(n_free, INDEX),
     )
     net.label[-1] = STRANDED
     variant(_fill, name_of(layout))(net, u, v, capacity, side)
