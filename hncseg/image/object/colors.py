@@ -120,7 +120,9 @@ def _is_grey(tones: Array) -> bool:
 
 def _centred(values: Floats) -> Floats:
     """Remove each channel's own offset, which would waste the range of a byte."""
-    return values - np.nanmean(values, axis=tuple(range(values.ndim - 1)))
+    rows = values.reshape(-1, values.shape[-1])
+    finite = np.isfinite(rows)
+    return values - rows.sum(axis=0, where=finite) / finite.sum(axis=0, dtype=rows.dtype).clip(1)
 
 
 def _feature_tones(features: Array, shape: tuple[int, ...]) -> Array:

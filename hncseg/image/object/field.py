@@ -34,6 +34,8 @@ SPECK, TWO_TONED = 0.02, 0.12
 HUDDLE = 0.15
 # The grid is made fine enough to give a typical object this many blocks, up to a limit.
 BLOCKS_PER_OBJECT, MOST_BLOCKS = 120, 1_000_000
+# A close-up magnifies a large picture this much, and must show as many objects.
+CLOSE_UP = 7
 # The log odds of a block that has twice the threshold's contrast.
 STEEPNESS = 15.0
 # The edges of a grid that leave a disc or ball of volume 1: twice its shadow along each axis.
@@ -54,17 +56,13 @@ class Field:
     @classmethod
     def find(cls, survey: Survey) -> Self | None:
         """Return the clearest reading, on a grid that suits its objects; None if none is clear."""
-        departures = _departures(survey)
-        sample = _sample(departures).astype(np.float64)
-        main = np.linalg.eigh(sample.T @ sample).eigenvectors[:, -1].astype(np.float32)
-        main *= np.sign(((sample @ main) ** 3).sum()) or 1  # objects are the longer tail
-        ways = [main] if len(main) == 1 else [main, None]
-        best = max((cls._read(survey, departures, way) for way in ways), key=lambda f: f.clarity)
-        if best.clarity < LEAST_CLARITY:
+        best = cls._clearest(survey) or cls._close_up(survey)
+        if best is None:
             return None
-        blocks = survey.blocks
-        wanted = min(blocks.count * BLOCKS_PER_OBJECT / np.median(best._areas), MOST_BLOCKS)
-        if wanted < 2 * blocks.count or blocks.are_pixels:
+        blocks, seen = survey.blocks, best.survey.blocks
+        density = seen.count / math.prod(seen.sizes) * BLOCKS_PER_OBJECT / np.median(best._areas)
+        wanted = min(density * math.prod(blocks.sizes), MOST_BLOCKS)
+        if best.survey is survey and (wanted < 2 * blocks.count or blocks.are_pixels):
             return best
         finer = survey.on(Blocks.about(wanted, blocks.window, blocks.pixel_spacing))
         return cls._read(finer, _departures(finer), best.way)
@@ -89,6 +87,32 @@ class Field:
         if max(inside.std(), noise) < TWO_TONED * gap:
             return math.inf
         return self._count() * gap / noise / self._raggedness() ** 4
+
+    @classmethod
+    def _clearest(cls, survey: Survey) -> Self | None:
+        if survey.is_flat:
+            return None
+        departures = _departures(survey)
+        sample = _sample(departures).astype(np.float64)
+        main = np.linalg.eigh(sample.T @ sample).eigenvectors[:, -1].astype(np.float32)
+        main *= np.sign(((sample @ main) ** 3).sum()) or 1  # objects are the longer tail
+        ways = [main] if len(main) == 1 else [main, None]
+        best = max((cls._read(survey, departures, way) for way in ways), key=lambda f: f.clarity)
+        return best if best.clarity >= LEAST_CLARITY else None
+
+    @classmethod
+    def _close_up(cls, survey: Survey) -> Self | None:
+        """Find objects too small for the blocks, if each of three close-ups has many."""
+        blocks, field = survey.blocks, None
+        if min(blocks.shape) < CLOSE_UP or math.prod(blocks.sizes) < CLOSE_UP**2 * blocks.count:
+            return None
+        for k in (1, CLOSE_UP // 2, CLOSE_UP - 2):
+            part = tuple(slice(k * n // CLOSE_UP, (k + 1) * n // CLOSE_UP) for n in blocks.shape)
+            close = Blocks.about(blocks.count, blocks.pixels_of(part), blocks.pixel_spacing)
+            field = cls._clearest(survey.on(close))
+            if field is None or field._count() < CLOSE_UP:
+                return None
+        return field
 
     @classmethod
     def _read(cls, survey: Survey, departures: Floats, way: Floats | None) -> Self:

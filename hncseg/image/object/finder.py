@@ -95,7 +95,7 @@ class ObjectFinder:
     def _unmarked(self, marks: Integers) -> Draft:
         """Draft a field of objects if the picture is one, and else the object that stands out."""
         survey = self._survey(self._visible, EYE_CATCHING)
-        field = None if survey.is_flat else Field.find(survey)
+        field = Field.find(survey)
         if field is not None:
             block_marks = field.survey.blocks.unions(marks)
             odds = field.odds(refused=block_marks == BACKGROUND)

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from hncseg.arrays import Floats, Integers, Mask
-from hncseg.cuts.problem import Problem
+from hncseg.cuts.solve import minimum_cut
+from hncseg.graph import Graph
 from hncseg.image.hints import BACKGROUND, OBJECT
 from hncseg.image.object.blending import blended
 from hncseg.image.object.blocks import Blocks, grown
@@ -16,6 +17,8 @@ from hncseg.image.object.survey import Survey
 MOST_ZOOM = 3.5
 # How many blocks the outline may move in a step, and how far around them colours are learnt.
 BAND, REACH = 1, 2
+# A band of more nodes is cut in strips, which bounds the memory however long the outline.
+MOST_NODES = 600_000
 # Colours this many typical steps apart are unlike.
 COLOR_SPREAD = 0.7
 # The cost of a unit of outline against a pixel that is sure, by dimension, and the share of it
@@ -42,27 +45,36 @@ def at_full_size(
 def _refined(
     survey: Survey, mask: Mask, blocks: Blocks, finer: Blocks, marks: Integers, connected: bool
 ) -> Mask:
+    """Enlarge the mask, and cut the band along its outline, a strip of the picture at a time."""
     band, enlarged = grown(mask, BAND) & grown(~mask, BAND), blocks.enlarge(mask, finer)
-    if not band.any():
-        return enlarged
-    # The graph is the band and a rim around it, whose nodes keep their side.
-    in_graph = blocks.enlarge(grown(band), finer)
-    nodes, grid = np.flatnonzero(in_graph), survey.grid_of(finer, in_graph)
-    free, inside = blocks.enlarge(band, finer).take(nodes), enlarged.take(nodes)
+    nodes_by_row = band.reshape(len(band), -1).sum(axis=1) * (finer.count / blocks.count)
+    strips = (np.cumsum(nodes_by_row) // MOST_NODES).reshape(-1, *[1] * (band.ndim - 1))
+    for strip in np.unique(strips[nodes_by_row > 0]):
+        part = band & (strips == strip)
+        # The graph is the band and a rim around it, whose nodes keep their side.
+        in_graph = blocks.enlarge(grown(part), finer)
+        nodes = np.flatnonzero(in_graph)
+        free = blocks.enlarge(part, finer).take(nodes)
+        graph, shades, present = _graph(survey, finer, in_graph, nodes)
+        costs, places = np.zeros(len(nodes)), blocks.places(finer, nodes[free])
+        costs[free] = -_votes(survey, mask, blocks, part, places, shades[free])
 
-    tones, present = survey.colors.mean_tones(finer, nodes), survey.colors.present(finer, nodes)
-    shades = survey.shades_of(tones)
-    likeness = survey.likeness(grid, tones, shades)
-    graph = survey.outlines(grid, OUTLINE_COST[mask.ndim] * (SHARP_EDGE + likeness), present)
-    costs, places = np.zeros(len(nodes)), blocks.places(finer, nodes[free])
-    costs[free] = -_votes(survey, mask, blocks, band, places, shades[free])
-
-    marked = finer.unions(marks, nodes)
-    sources = np.where(free, marked & OBJECT > 0, inside) & present
-    sinks = np.where(free, marked == BACKGROUND, ~inside) | ~present
-    cut = Problem.checked(graph, sources, sinks, np.ones(len(nodes)), costs).solver().cut_at(0.0)
-    enlarged.put(nodes, attached(graph, cut, sources) if connected else cut)
+        marked, inside = finer.unions(marks, nodes), enlarged.take(nodes)
+        sources = np.where(free, marked & OBJECT > 0, inside) & present
+        sinks = np.where(free, marked == BACKGROUND, ~inside) | ~present
+        cut = minimum_cut(graph, sources, sinks, np.ones(len(nodes)), costs)
+        enlarged.put(nodes, attached(graph, cut, sources) if connected else cut)
     return enlarged
+
+
+def _graph(
+    survey: Survey, blocks: Blocks, in_graph: Mask, nodes: Integers
+) -> tuple[Graph, Floats, Mask]:
+    """Return the graph of some blocks, their shades, and which of them have a valid pixel."""
+    tones, present = survey.colors.mean_tones(blocks, nodes), survey.colors.present(blocks, nodes)
+    grid, shades = survey.grid_of(blocks, in_graph), survey.shades_of(tones)
+    costs = OUTLINE_COST[in_graph.ndim] * (SHARP_EDGE + survey.likeness(grid, tones, shades))
+    return survey.outlines(grid, costs, present), shades, present
 
 
 def _votes(
