@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+from hncseg.errors import InputError
+from hncseg.image.features import features_on, principal_channels
+from hncseg.image.picture import Picture
+
+
+def test_transparent_and_nan_pixels_are_not_valid():
+    grey_alpha = [[[1, 0], [np.nan, 1], [3, 0.5]]]
+    assert Picture.from_array(grey_alpha).valid.tolist() == [[False, False, True]]
+
+
+@pytest.mark.parametrize("image", [[], [1, 2], [["a"]], np.zeros((2, 2, 2, 2))])
+def test_what_is_no_image_is_refused(image):
+    with pytest.raises(InputError):
+        Picture.from_array(image)
+
+
+def test_no_lone_pixel_sets_the_range_of_tones():
+    image = np.full((900, 700), 50.0)
+    image[3, 4:6], image[-1, :2], image[500, 9], image[700, 9] = 10, 90, 1e6, -1e6
+    assert Picture.from_array(image).tone_range == (10, 90)
+
+
+def test_features_are_interpolated_or_averaged_onto_the_picture():
+    assert features_on([[0, 4]], (1, 4)).ravel().tolist() == [0, 1, 3, 4]
+    assert features_on([[0, 2, 4, 8]], (1, 2)).ravel().tolist() == [1, 6]
+
+
+@pytest.mark.parametrize(
+    ("features", "cause"),
+    [(np.zeros((8, 3, 4)), "channels first"), ([[np.nan]], "finite"), ([1, 2], "shape")],
+)
+def test_faulty_features_name_the_cause(features, cause):
+    with pytest.raises(InputError, match=cause):
+        features_on(features, (3, 4))
+
+
+def test_principal_channels_keep_distances_in_a_subspace():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(50, 3)) @ rng.normal(size=(3, 20))
+    steps = (
+        np.linalg.norm(np.diff(v, axis=0), axis=1) for v in (values, principal_channels(values, 3))
+    )
+    assert np.allclose(*steps, rtol=1e-4)
