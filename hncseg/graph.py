@@ -134,6 +134,12 @@ def real_numbers(values: ArrayLike, name: str, *, signed: bool) -> Floats:
     return numbers
 
 
+def squared_distances(points: Floats, u: Integers, v: Integers) -> Floats:
+    """Return the squared distance between rows ``u[k]`` and ``v[k]``, for each k."""
+    ends = (np.require(end, INDEX, ["C", "W"]) for end in (u, v))
+    return _squared_distances(np.require(points, np.float64, ["C", "W"]), *ends)
+
+
 @kernel
 def _sum_at_ends(n_nodes: int, u: Integers, v: Integers, weights: Floats) -> Floats:
     total = np.zeros(n_nodes)
@@ -141,3 +147,14 @@ def _sum_at_ends(n_nodes: int, u: Integers, v: Integers, weights: Floats) -> Flo
         total[u[k]] += weights[k]
         total[v[k]] += weights[k]
     return total
+
+
+@kernel
+def _squared_distances(points: Floats, u: Integers, v: Integers) -> Floats:
+    squared = np.empty(len(u))
+    for k in range(len(u)):
+        total = 0.0
+        for column in range(points.shape[1]):
+            total += (points[u[k], column] - points[v[k], column]) ** 2
+        squared[k] = total
+    return squared

@@ -10,7 +10,7 @@ import numpy as np
 
 from hncseg.arrays import INDEX, Array, Floats, Mask
 from hncseg.errors import InputError
-from hncseg.graph import Graph
+from hncseg.graph import Graph, squared_distances
 from hncseg.jit import kernel
 from hncseg.options import NEIGHBORS
 
@@ -63,7 +63,7 @@ class Grid:
 
     def squared_steps(self, features: Floats) -> Floats:
         """Return ‖fᵢ − fⱼ‖² for each edge, from features of shape (nodes, channels)."""
-        return _squared_steps(np.require(features, np.float64, ["C", "W"]), self.u, self.v)
+        return squared_distances(features, self.u, self.v)
 
     def graph(self, similarities: Floats) -> Graph:
         """Weight each edge by its similarity over its length."""
@@ -96,14 +96,3 @@ def _join(
                     u[n_edges], v[n_edges], lengths[n_edges] = number[at], other, jump_lengths[k]
                     n_edges += 1
     return n_edges
-
-
-@kernel
-def _squared_steps(features: Floats, u: Array, v: Array) -> Floats:
-    steps = np.empty(len(u))
-    for k in range(len(u)):
-        total = 0.0
-        for channel in range(features.shape[1]):
-            total += (features[u[k], channel] - features[v[k], channel]) ** 2
-        steps[k] = total
-    return steps

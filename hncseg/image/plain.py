@@ -27,7 +27,7 @@ from hncseg.image.similarity import plain_graph
 from hncseg.image.working import Workspace
 from hncseg.options import DEFAULT_B, DEFAULT_LAMBDA, LINEAR_CRITERIA, Settings
 
-# Larger pictures are shrunk unless `exact` is set. This many take about 10 s and 1 GiB.
+# Larger pictures are shrunk unless `exact` is set. This many take a few seconds and 0.7 GiB.
 MOST_PIXELS = 2_100_000
 
 

@@ -13,12 +13,12 @@ from hncseg.cuts.criteria import Cut
 from hncseg.cuts.hierarchy import recursive_cuts
 from hncseg.cuts.problem import weights_of_nodes
 from hncseg.cuts.proposals import best_split
-from hncseg.graph import Graph
+from hncseg.graph import Graph, squared_distances
 from hncseg.learn.encoding import Encoder, as_frame
 from hncseg.learn.gaussian import check_epsilon, gaussian_edges, usual_distance
 from hncseg.learn.neighbors import nearest_others
 from hncseg.learn.pairs import NEIGHBOR_GRAPHS, arc_graph, fit_pairing
-from hncseg.learn.sparse import SparseGrid, squared_distances
+from hncseg.learn.sparse import SparseGrid
 from hncseg.options import check_range
 
 # An edge of the usual length for its two ends weighs exp(−SHARPNESS). Higher follows thin

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from hncseg.arrays import Floats, Integers
-from hncseg.graph import Graph
+from hncseg.graph import Graph, squared_distances
 from hncseg.learn.links import Labelled, Links
 from hncseg.learn.neighbors import nearest, nearest_others
 from hncseg.learn.pairs import Pairing
-from hncseg.learn.sparse import squared_distances
 from hncseg.options import check_range
 
 # ε is tuned among these multiples of the usual distance from a row to its neighbours.

@@ -15,7 +15,6 @@ from scipy.spatial import KDTree
 from hncseg.arrays import INDEX, Floats, Integers
 from hncseg.errors import InputError
 from hncseg.graph import MAX_SIZE
-from hncseg.jit import kernel
 from hncseg.learn.progress import tracked
 from hncseg.options import check_range
 
@@ -116,20 +115,3 @@ class Blocks:
         """Count, for each of `rows`, the rows of `among` in its own and the touching blocks."""
         sizes = np.bincount(self._block[among], minlength=self._touching.shape[0])
         return (self._touching @ sizes)[self._block[rows]]
-
-
-def squared_distances(points: Floats, u: Integers, v: Integers) -> Floats:
-    """Return the squared distance between rows ``u[k]`` and ``v[k]``, for each k."""
-    ends = (np.require(end, INDEX, ["C", "W"]) for end in (u, v))
-    return _squared_distances(np.require(points, np.float64, ["C", "W"]), *ends)
-
-
-@kernel
-def _squared_distances(points: Floats, u: Integers, v: Integers) -> Floats:
-    squared = np.empty(len(u))
-    for k in range(len(u)):
-        total = 0.0
-        for column in range(points.shape[1]):
-            total += (points[u[k], column] - points[v[k], column]) ** 2
-        squared[k] = total
-    return squared

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from hncseg import SNC, InputError, SparseGrid, row_graph
+from hncseg.graph import squared_distances
 from hncseg.learn import sparse
-from hncseg.learn.sparse import Blocks, principal_axes, squared_distances
+from hncseg.learn.sparse import Blocks, principal_axes
 
 
 def pairs_by_definition(projected, k):
