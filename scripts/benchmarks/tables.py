@@ -185,7 +185,7 @@ def grid(name, resolution):
 
 def sparse_tuning(folder, name):
     X_fit, _, y_fit, _ = split(*load(folder, name), 0.4)
-    model = SNC(graph=grid(name, RESOLUTIONS[name][2])).fit(X_fit, y_fit)
+    model = SNC(graph=grid(name, RESOLUTIONS[name][-2])).fit(X_fit, y_fit)
     return model.epsilon_, model.lambda_
 
 
@@ -219,10 +219,10 @@ def sparse(folder, cached):
     """The slides' form on grids, with ε and λ tuned once a set."""
     for name, resolutions in RESOLUTIONS.items():
         tuned = cached(apart)(sparse_tuning, folder, name)
-        runs = {
-            resolution or "default": cached(apart)(sparse_run, folder, name, resolution, *tuned)
-            for resolution in (*resolutions, None)[: len(resolutions) + (name != "CO2")]
-        }
+        run = partial(cached(apart), sparse_run, folder, name)
+        runs = {resolution: run(resolution, *tuned) for resolution in resolutions}
+        if name != "CO2":  # which `covertype` measures
+            runs["default"] = run(None, *tuned)
         show("{}, ε = {:.3g}, λ = {:.3g}".format(name, *tuned), pd.DataFrame(runs).T, 3)
 
 
