@@ -20,6 +20,8 @@ SURE = 30.0
 # it falls short of by over SLACK of the half-width, and for the square of its β.
 BETAS = np.linspace(-3, 3, 13)
 SOFTNESS, SHORTFALL, SLACK = 3.5, 7.0, 0.2
+# The odds are moved this far from even, so that the finer cut does not erode a doubtful set.
+MARGIN = 0.2
 # Without hints, it also pays for each factor of e by which it is under this share of the picture.
 SMALLNESS, SMALL = 6.0, 0.06
 # Without hints, a part with less than this share of the main one's area times odds is dropped.
@@ -45,6 +47,7 @@ def patch_odds(clues: Clues, connected: bool) -> Floats:
     if connected:
         levels = flooded(patches.graph, levels, marked)
     odds = _best_beta(clues, levels) - levels
+    odds += np.where(odds > 0, MARGIN, -MARGIN)
     return odds if marked.any() or clues.unboxed.any() else _without_minor_parts(patches, odds)
 
 

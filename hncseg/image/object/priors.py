@@ -27,6 +27,8 @@ MARK_BIAS, MARK_EFFORT, FRAME_EFFORT, MARK_DISTANCE, MARK_LOOK = -0.5, 0.6, 0.3,
 NEAR_EFFORT, NEAR_DISTANCE = 1.0, 0.03
 # The frame is a weaker sign of background than a mark, as if it were this much further away.
 FRAME_DISTANCE = 0.18
+# Frame that is reached from the marks with under this share of the mean effort may be object.
+OWN_FRAME = 0.3
 # Marks on this many patches show half of the object's look. What they lack is taken from the
 # patches that are easiest to reach from them; a higher power keeps those nearer.
 FEW_PATCHES, NEARBY_POWER = 5.0, 4.0
@@ -96,6 +98,7 @@ class Clues:
         """The object is near its marks, easily reached from them, and looks like them."""
         patches, frame = self.patches, self.patches.sides.sum(axis=0)
         to_inside = self._effort(self._firm(self.inside)) + NEAR_EFFORT
+        frame = frame * (to_inside >= OWN_FRAME * np.average(to_inside, weights=frame))
         to_outside = to_frame = self._effort(frame > 0) + NEAR_EFFORT
         if self.outside.any():
             to_outside = self._effort(self._firm(self.outside)) + NEAR_EFFORT
