@@ -24,6 +24,7 @@ from batch import measure
 from calcium import Scene, f1, match, simulate
 from scipy import ndimage
 from skimage import feature, segmentation
+from threadpoolctl import threadpool_limits
 
 import hncseg
 from hncseg.image.cells.activity import read_activity, remove_glow
@@ -44,6 +45,7 @@ SCENES = {
     "6 pixels wide": Scene((64, 64), diameter=6),
     "20 pixels wide": Scene((128, 128), cells=12, diameter=20, profile="ring"),
     "always firing": Scene(rate=0.1, decay=4),
+    "10,000 frames": Scene(frames=10_000, rate=0.002),
 }
 THRESHOLDS = np.geomspace(0.02, 0.8, 14)
 
@@ -74,7 +76,6 @@ def watersheds(movie, diameter):
 
 def accuracy(count):
     print(f"{'scene':18}{'F1':>6}{'lowest':>8}{'IoU':>6}{'watershed':>11}{'ms a seed':>11}")
-    hncseg.find_cells(simulate(Scene(frames=100), 0)[0])  # compiles
     means = []
     for name, scene in SCENES.items():
         ours, theirs, ious, seconds, seeds = [], [], [], 0, 0
@@ -97,7 +98,6 @@ def hnccorr(count):
     from hnccorr import HNCcorr, Movie
 
     np.product = np.prod  # noqa: NPY003, NPY201 (the package predates NumPy 2)
-    hncseg.find_cells(simulate(Scene(frames=100), 0)[0])
     for movie, truth in movies(SCENES["discs"], count):
         start = process_time()
         ours = hncseg.find_cells(movie).masks
@@ -173,6 +173,9 @@ def main():
         data = arguments.data or parser.error(f"{arguments.part} needs --data")
         {"halves": halves, "length": length, "sample": sample}[arguments.part](data)
     else:
+        threadpool_limits(1)  # as the command runs
+        for diameter in (10, 30):  # compiles the solver for small and for large patches
+            hncseg.find_cells(simulate(Scene(), 0)[0], diameter=diameter)
         {"accuracy": accuracy, "hnccorr": hnccorr}[arguments.part](arguments.movies)
 
 

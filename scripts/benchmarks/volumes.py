@@ -143,7 +143,8 @@ def size():
 
 
 def _ratio(name, photo, volume):
-    return f"{name or 'defaults':16}photo {photo:.3f} s, volume {volume:.2f} s ({volume / photo:.1f} x)"
+    times = f"photo {photo:.3f} s, volume {volume:.2f} s ({volume / photo:.1f} x)"
+    return f"{name or 'defaults':16}{times}"
 
 
 def sample(path):
