@@ -66,11 +66,9 @@ class Graph:
             raise InputError(f"the matrix of weights must be square, not {matrix.shape}")
         real_numbers(matrix.data, "edge weights", signed=False)
         matrix = matrix.astype(np.float64)
-        upper, lower = sparse.triu(matrix, 1), sparse.tril(matrix, -1).T
-        mismatch = abs(upper - lower) > 1e-6 * upper  # allows for rounding in single precision
-        if upper.count_nonzero() and lower.count_nonzero() and mismatch.nnz:
-            raise InputError("the matrix of weights is not symmetric; try matrix.maximum(matrix.T)")
-        edges = upper.maximum(lower).tocoo()
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        edges = sparse.triu(_folded(matrix) if (matrix != matrix.T).nnz else matrix, 1)
         return cls.from_edges(matrix.shape[0], edges.row, edges.col, edges.data)
 
     def to_scipy(self) -> "csr_array":
@@ -138,6 +136,17 @@ def squared_distances(points: Floats, u: Integers, v: Integers) -> Floats:
     """Return the squared distance between rows ``u[k]`` and ``v[k]``, for each k."""
     ends = (np.require(end, INDEX, ["C", "W"]) for end in (u, v))
     return _squared_distances(np.require(points, np.float64, ["C", "W"]), *ends)
+
+
+def _folded(matrix: "csr_array") -> "csr_array":
+    """Return the upper triangle for a matrix that has only one, or is symmetric up to rounding."""
+    from scipy import sparse
+
+    upper, lower = sparse.triu(matrix, 1, "csr"), sparse.tril(matrix, -1).T.tocsr()
+    rounding = 1e-6  # in single precision
+    if upper.nnz and lower.nnz and (abs(upper - lower) > rounding * upper).nnz:
+        raise InputError("the matrix of weights is not symmetric; try matrix.maximum(matrix.T)")
+    return upper.maximum(lower)
 
 
 @kernel
