@@ -29,14 +29,21 @@ from hncseg.options import DEFAULT_B, DEFAULT_LAMBDA, LINEAR_CRITERIA, Settings
 
 # Larger pictures are shrunk unless `exact` is set. This many take a few seconds and 0.7 GiB.
 MOST_PIXELS = 2_100_000
+# The eigensolver's factors fill in far faster in a volume: four times as many take over 15 s.
+MOST_SPECTRAL_VOXELS = 40_000
+NO_SPLIT = "No split was found that obeys the hints and has some weight on each side."
+# The eigensolver's time grows as the square of a volume's size, and this many take as long.
+MOST_SPECTRAL_VOXELS = 80_000
 
 
 def cut_plain(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
     """Return the best set of the plain pixel graph under the goal's criterion and method."""
-    task = PlainTask.pose(picture, hints, settings)
+    spectral = settings.goal.method == "spectral"
+    most_pixels = MOST_SPECTRAL_VOXELS if spectral and len(picture.shape) == 3 else None
+    task = PlainTask.pose(picture, hints, settings, most_pixels)
     if task.is_flat:
         return task.result(None)
-    if settings.goal.method == "spectral":
+    if spectral:
         return task.result(task.swept(fiedler(task.graph, task.hinted.node_weights).vector))
     return task.result(task.solved())
 
@@ -59,8 +66,10 @@ class PlainTask:
         options, notes = settings.graph, []
         if settings.goal.exact:
             require_memory(picture.shape, options.neighbors)
-        limit = math.inf if settings.goal.exact else most_pixels or MOST_PIXELS
-        space = Workspace.within(limit, picture, hints)
+        limit = most_pixels or MOST_PIXELS
+        if settings.goal.method == "spectral" and len(picture.shape) == 3:
+            limit = min(limit, MOST_SPECTRAL_VOXELS)
+        space = Workspace.within(math.inf if settings.goal.exact else limit, picture, hints)
         if space.is_shrunk:
             notes.append(space.size_note)
         graph, rule = plain_graph(space.picture, options), _rule(settings, hints)
@@ -148,7 +157,8 @@ class PlainTask:
         if found is None:
             if self.settings.goal.min_share and not self.is_flat:
                 required(found, self.rule)
-            found, notes = Cut(side == SOURCE, math.inf), (*notes, NOTHING_TO_SPLIT)
+            found = Cut(side == SOURCE, math.inf)
+            notes = (*notes, NOTHING_TO_SPLIT if self.is_flat else NO_SPLIT)
         elif side.any() and len(np.unique(found.mask[side == 0])) == 1:
             notes = (*notes, "The best cut runs around the hints themselves; draw larger ones.")
         return Segmentation(

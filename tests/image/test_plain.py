@@ -120,6 +120,15 @@ def test_a_large_picture_is_shrunk_unless_exact(monkeypatch):
     assert (exact.working_shape, exact.optimal) == ((40, 60), True)
 
 
+def test_the_spectral_method_shrinks_a_volume_sooner(monkeypatch):
+    monkeypatch.setattr(plain, "MOST_SPECTRAL_VOXELS", 1100)
+    volume = np.pad(np.ones((8, 8, 8)), 6)
+    spectral = hncseg.segment(volume, method="spectral")
+    assert spectral.working_shape == (10, 10, 10)
+    assert np.count_nonzero(spectral.mask != volume) < 0.2 * volume.sum()
+    assert hncseg.segment(volume, criterion="nc").working_shape == volume.shape
+
+
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
@@ -158,3 +167,16 @@ def test_the_combinatorial_side_needs_no_eigenvector(monkeypatch):
     assert "did not converge" in found.notes[-1]
     assert np.prod(found.working_shape) <= 900
     assert (found.combinatorial.mask != disc()).sum() < 70
+
+
+def test_a_picture_marked_all_over_is_not_called_flat():
+    result = hncseg.segment(photo(), scribbles=np.ones(disc().shape), criterion="nc")
+    assert result.mask.all() and result.notes == (plain.NO_SPLIT,)
+
+
+def test_the_spectral_method_shrinks_a_volume_along_its_fine_axes(monkeypatch):
+    monkeypatch.setattr(plain, "MOST_SPECTRAL_VOXELS", 4000)
+    truth = np.stack([disc(radius=radius) for radius in (0, 11, 11, 11, 11, 0)])
+    result = hncseg.segment(truth, spacing=(1, 1, 8), method="spectral")
+    assert result.working_shape[0] == 6 and 3000 < np.prod(result.working_shape) <= 4000
+    assert (result.mask & truth).sum() > 0.8 * (result.mask | truth).sum()
