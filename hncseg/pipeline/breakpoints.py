@@ -18,7 +18,7 @@ from hncseg.io.tiff_writing import encode_tiff
 from hncseg.pipeline.job import Encoded, Job, Outcome
 from hncseg.pipeline.load import load_page, load_settings
 from hncseg.render.chain import chain_plot, varied_sets
-from hncseg.render.figures import panel_sheet, thumbnail
+from hncseg.render.figures import drawn_on, panel_sheet, thumbnail
 
 SHEET_COLUMNS, SHEET_MASKS, SHEET_INCHES = 4, 12, 3.0
 
@@ -58,10 +58,11 @@ def _encode_table(table: Mapping[str, Array]) -> bytes:
 
 def _sheet(task: PlainTask, chain: Chain, table: Mapping[str, Array], best: int | None) -> bytes:
     picture, panels = task.space.picture, []
+    small = thumbnail(picture)
     for k in varied_sets(table["size"], SHEET_MASKS, best):
         title = (
             f"β = {chain.sets.beta[k]:.3g}, {table['size'][k]:,} pixels\nNC {table['nc'][k]:.3g}"
         )
         mask = task.space.at_pixels(chain.mask(k))
-        panels.append((title + (", the lowest" if k == best else ""), thumbnail(picture, mask)))
+        panels.append((title + (", the lowest" if k == best else ""), drawn_on(small, mask)))
     return panel_sheet(panels, picture.shape, min(SHEET_COLUMNS, len(panels)), SHEET_INCHES)

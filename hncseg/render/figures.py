@@ -28,16 +28,17 @@ INK, FAINT, ACCENT = "#1f5fa8", "#9aa5b1", "#d1495b"
 
 def comparison_figure(picture: Picture, comparison: "Comparison | RegionComparison") -> bytes:
     """Draw the original, each method's mask, the default mask, the eigenvector and the levels."""
+    small = thumbnail(picture)
     panels = [
-        ("Original", thumbnail(picture)),
-        _method_panel("Spectral (Shi–Malik)", picture, comparison.spectral),
-        _method_panel("Combinatorial (HNC)", picture, comparison.combinatorial),
+        ("Original", small),
+        _method_panel("Spectral (Shi–Malik)", small, comparison.spectral),
+        _method_panel("Combinatorial (HNC)", small, comparison.combinatorial),
     ]
     if not isinstance(comparison, Comparison):
         return panel_sheet(panels, picture.shape, columns=3)
     vector = comparison.eigenvector
     panels += [
-        ("hncseg segment\nwith no options", thumbnail(picture, comparison.default.mask)),
+        ("hncseg segment\nwith no options", drawn_on(small, comparison.default.mask)),
         ("Fiedler vector\nby rank", None if vector is None else by_rank(vector)),
         ("Levels of the chain\nby rank; light enters first", by_rank(-comparison.levels)),
     ]
@@ -84,13 +85,15 @@ def panel_sheet(
     return as_png(figure)
 
 
-def thumbnail(picture: Picture, labels: Array | None = None) -> Array:
-    """Return uint8 RGB of about a panel's size, with the labels drawn on after shrinking."""
+def thumbnail(picture: Picture) -> Array:
+    """Return uint8 RGB of about a panel's size."""
     shown = Image.fromarray(display(picture))
     shown.thumbnail((round(2 * PANEL_INCHES * DPI),) * 2)
-    rgb = np.asarray(shown)
-    if labels is None:
-        return rgb
+    return np.asarray(shown)
+
+
+def drawn_on(rgb: Array, labels: Array) -> Array:
+    """Return a picture's thumbnail with its full-size labels drawn on."""
     sides = zip(labels.shape, rgb.shape, strict=False)
     centres = [(2 * np.arange(small) + 1) * full // (2 * small) for full, small in sides]
     return overlay(Picture(rgb), labels[np.ix_(*centres)])
@@ -98,10 +101,11 @@ def thumbnail(picture: Picture, labels: Array | None = None) -> Array:
 
 def by_rank(values: Floats) -> Array:
     """Colour values by their rank, since they span many orders of magnitude. NaN is grey."""
-    known = np.sort(values[~np.isnan(values)])
-    ranks = np.searchsorted(known, values, "left") + np.searchsorted(known, values, "right")
-    rgb = np.asarray(colormaps["magma"](ranks / (2 * len(known) or 1), bytes=True))[..., :3]
-    rgb[np.isnan(values)] = ABSENT
+    known = ~np.isnan(values)
+    _, which, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(counts) - counts / 2) / (len(which) or 1)
+    rgb = np.full((*values.shape, 3), ABSENT, np.uint8)
+    rgb[known] = np.asarray(colormaps["magma"](ranks, bytes=True))[which, :3]
     return rgb
 
 
@@ -112,11 +116,11 @@ def as_png(figure: Figure) -> bytes:
     return content.getvalue()
 
 
-def _method_panel(name: str, picture: Picture, side: "Side | None") -> tuple[str, Array | None]:
+def _method_panel(name: str, small: Array, side: "Side | None") -> tuple[str, Array | None]:
     if side is None:
         return f"{name}\ndid not converge", None
     score = "nothing to split" if side.nc is None else f"NC {side.nc:.3g}"
-    return f"{name}\n{score}", thumbnail(picture, side.mask if side.labels is None else side.labels)
+    return f"{name}\n{score}", drawn_on(small, side.mask if side.labels is None else side.labels)
 
 
 def _show(axes: Axes, title: str, rgb: Array | None) -> None:
