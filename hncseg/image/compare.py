@@ -1,5 +1,6 @@
 """The spectral and the combinatorial method on one graph, under one minimum share."""
 
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +14,7 @@ from hncseg.arrays import Floats, Integers, Mask
 from hncseg.cuts.criteria import normalized_cut
 from hncseg.cuts.spectral import Fiedler, fiedler
 from hncseg.errors import ConvergenceError
+from hncseg.flow.layouts import BANDED_NODES
 from hncseg.image.hints import Hints
 from hncseg.image.picture import Picture
 from hncseg.image.plain import PlainTask
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from hncseg.image.regions.compare import RegionComparison
 
 T = TypeVar("T")
+SMALL_SIDE = 32  # the least at which a split is found by merging first, as in a photo
 NO_SPECTRAL_RESULT = "The eigensolver did not converge, so there is no spectral result."
 
 
@@ -93,7 +96,7 @@ def compare_picture(
         nothing = task.result(None)
         side = Side(nothing.mask, nothing.nc, 0.0)
         return Comparison(side, side, nothing.notes, task, hints)
-    load_both_methods()
+    load_both_methods(task.graph.n_nodes >= BANDED_NODES, settings.graph.neighbors)
     # The combinatorial side goes first: it cannot see the eigenvector, and it pays for the seeds.
     found, seconds = timed(task.solved)
     result = task.result(found)
@@ -109,11 +112,12 @@ def compare_picture(
 
 
 @cache
-def load_both_methods() -> None:
-    """Keep imports and compilation out of the times."""
-    small = np.random.default_rng(0).random((32, 32))
-    for method in ("combinatorial", "spectral"):
-        segment(small, criterion="nc", method=method)
+def load_both_methods(banded: bool, neighbors: int | None) -> None:
+    """Keep imports and compilation out of the times. A large grid has kernels of its own."""
+    side = math.isqrt(BANDED_NODES) + 1 if banded else SMALL_SIDE
+    noise = np.random.default_rng(0).random((side, side))
+    segment(noise, criterion="nc", neighbors=neighbors)
+    segment(noise[:SMALL_SIDE, :SMALL_SIDE], method="spectral")
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from hncseg.errors import ConvergenceError
+from hncseg.flow.layouts import BANDED_NODES
 from hncseg.image.compare import NO_SPECTRAL_RESULT, Side, load_both_methods, timed
 from hncseg.image.hints import Hints
 from hncseg.image.picture import Picture
@@ -28,7 +29,7 @@ def compare_regions(
 ) -> RegionComparison:
     """Ask the spectral method for as many regions as the combinatorial one made."""
     task = RegionTask.pose(picture, hints, settings, most_pixels)
-    load_both_methods()
+    load_both_methods(task.graph.n_nodes >= BANDED_NODES, settings.graph.neighbors)
     ours, seconds = timed(lambda: task.solved("combinatorial", settings.goal.regions))
     result = ours.result()
     combinatorial = Side(result.mask, result.nc, seconds, result.labels)
