@@ -12,7 +12,7 @@ KINDS = ("breakpoints", "levels", "plot", "sheet")
 
 
 @click.command("breakpoints", cls=shared.Command)
-@click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+@click.argument("images", metavar="IMAGE...", nargs=-1, required=True, type=shared.ANY_PATH)
 @shared.hint_options
 @shared.goal("--b", default=DEFAULT_B, show_default=True, help="The b of the rayleigh column.")
 @shared.goal(
@@ -60,4 +60,5 @@ def _line(report: Report) -> str:
         "" if facts["nc"] is None else f", lowest NC {facts['nc']:.3g} at beta {facts['beta']:.6g}"
     )
     paths = ", ".join(report.outputs.values())
-    return printable(f"{report.name}: {facts['breakpoints']:,} breakpoints{lowest} -> {paths}")
+    count = f"{facts['breakpoints']:,} breakpoint{'s' * (facts['breakpoints'] != 1)}"
+    return printable(f"{report.name}: {count}{lowest} -> {paths}")

@@ -18,7 +18,7 @@ FROM_0 = {"type": click.IntRange(0), "metavar": "N"}
 
 
 @click.command("cells", cls=shared.Command)
-@click.argument("movies", metavar="MOVIE...", nargs=-1)
+@click.argument("movies", metavar="MOVIE...", nargs=-1, type=shared.ANY_PATH)
 @shared.goal("--diameter", type=float, help="A usual cell's width in pixels.  [default: measured]")
 @shared.reading("--join", is_flag=True, help="The files, in order of name, are one recording.")
 @shared.reading("--channel", **FROM_0, help="The channel with the indicator, from 0.")

@@ -14,7 +14,12 @@ from hncseg.pipeline.job import Job, Report
 @click.command("cluster", cls=shared.Command)
 @click.argument("table", type=tables.TABLE)
 @shared.goal(
-    "--clusters", "-k", "n_clusters", type=click.IntRange(1), metavar="K", help="[default: 2]"
+    "--clusters",
+    "-k",
+    "n_clusters",
+    type=click.IntRange(1),
+    metavar="K",
+    help="How many.  [default: 2]",
 )
 @shared.goal(
     "--min-share",

@@ -16,7 +16,7 @@ KINDS = ("figure", "spectral_mask", "combinatorial_mask")
 
 
 @click.command("compare", cls=shared.Command)
-@click.argument("inputs", metavar="INPUT...", nargs=-1)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, type=shared.ANY_PATH)
 @shared.hint_options
 @shared.boxes_option
 @shared.min_share_option

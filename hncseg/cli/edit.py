@@ -22,6 +22,7 @@ OTHER_RESULTS = ("scribbles", "overlay", "labels")
 @shared.output(
     "--output",
     "-o",
+    type=shared.ANY_PATH,
     default=shared.DEFAULT_FOLDER,
     metavar="FOLDER",
     help=f"Where to save, and to resume from.  [default: {shared.DEFAULT_FOLDER}]",

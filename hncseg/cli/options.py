@@ -22,6 +22,7 @@ from hncseg.options import (
     DEFAULT_LAMBDA,
     MAX_MEGAPIXELS,
     METHODS,
+    NEIGHBORS,
     NODE_WEIGHTS,
     SIMILARITIES,
 )
@@ -29,6 +30,8 @@ from hncseg.pipeline.job import HintSources, Reading
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 DEFAULT_FOLDER = "hncseg-out"
+# Completed by the shell, but not checked: an input that cannot be read must not stop the others.
+ANY_PATH = click.Path(readable=False)
 
 
 class Option(click.Option):
@@ -85,6 +88,12 @@ class File(click.Path):
             self.fail(f"{value!r} is not {', '.join(self.words)} or a file", param, ctx)
         return Path(str(super().convert(value, param, ctx))).absolute()
 
+    def shell_complete(self, ctx: Any, param: Any, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        words = [CompletionItem(word) for word in self.words if word.startswith(incomplete)]
+        return words or super().shell_complete(ctx, param, incomplete)
+
 
 @dataclass(frozen=True)
 class Output:
@@ -127,6 +136,16 @@ def _gathering(command: Callable[..., Any], argument: str, group: Any) -> Callab
     return gathered
 
 
+def offering(*words: object) -> Callable[[Any, Any, str], list[str]]:
+    """Return a `shell_complete` that offers these words, also for the last item of a list."""
+
+    def complete(ctx: Any, param: Any, incomplete: str) -> list[str]:
+        earlier, comma, last = incomplete.rpartition(",")
+        return [earlier + comma + word for word in map(str, words) if word.startswith(last)]
+
+    return complete
+
+
 def section(heading: str) -> Callable[..., Decorator]:
     """Return a `click.option` that lists its options under a heading."""
     return functools.partial(click.option, cls=Option, heading=heading)
@@ -166,6 +185,7 @@ regions_option = goal(
     "--regions",
     type=lambda text: int(text) if text.isdecimal() else text,
     metavar="K|auto",
+    shell_complete=offering("auto"),
     help="Divide the whole picture into regions.",
 )
 goal_options = options(
@@ -179,7 +199,7 @@ goal_options = options(
     goal("--lambda", "lam", type=float, help=f"For hnc2 and hnc3.  [default: {DEFAULT_LAMBDA:g}]"),
     goal("--beta", type=float, help="Take the chain's set at this value; higher is larger."),
     min_share_option,
-    goal("--method", type=click.Choice(METHODS), help=f"[default: {METHODS[0]}]"),
+    goal("--method", type=click.Choice(METHODS), help=f"How to cut.  [default: {METHODS[0]}]"),
     goal("--exact", is_flag=True, help="Solve a large picture's full graph."),
 )
 parts_options = options(
@@ -190,8 +210,18 @@ parts_options = options(
 )
 
 graph_options = options(
-    graph("--neighbors", type=int, metavar="N", help="8 (default) or 4; 6, 18 or 26 in a volume."),
-    graph("--similarity", type=click.Choice(SIMILARITIES), help=f"[default: {SIMILARITIES[0]}]"),
+    graph(
+        "--neighbors",
+        type=int,
+        metavar="N",
+        shell_complete=offering(*NEIGHBORS[2], *NEIGHBORS[3]),
+        help="8 (default) or 4; in a volume, 6 (default), 18 or 26.",
+    ),
+    graph(
+        "--similarity",
+        type=click.Choice(SIMILARITIES),
+        help=f"How weights fall with a step in colour.  [default: {SIMILARITIES[0]}]",
+    ),
     graph("--alpha", type=float, help="The weights' scale.  [default: from the image]"),
     graph("--inner-alpha", type=float, help="The scale of hnc3's second weights."),
     graph(
@@ -252,6 +282,7 @@ def output_options(kinds: Sequence[str], default: Sequence[str]) -> Decorator:
         output(
             "--output",
             "-o",
+            type=ANY_PATH,
             default=DEFAULT_FOLDER,
             metavar="PATH",
             help=f"A folder or, for one input, a file's name or -.  [default: {DEFAULT_FOLDER}]",
@@ -260,6 +291,7 @@ def output_options(kinds: Sequence[str], default: Sequence[str]) -> Decorator:
             "--save",
             multiple=True,
             callback=parse,
+            shell_complete=offering(*kinds),
             metavar="KIND,...",
             help=f"Any of {', '.join(kinds)}.  [default: {','.join(default)}]",
         ),

@@ -48,7 +48,10 @@ def destination(output: Output, default: Sequence[str], optional: Sequence[str] 
         fitting = [kind for kind in kinds if suffix in SUFFIXES.get(kind, MASK_SUFFIXES)]
         if not fitting:
             endings = " or ".join(SUFFIXES.get(kinds[0], MASK_SUFFIXES))
-            raise OptionError(f"-o {path}: the name for the {kinds[0]} must end in {endings}")
+            raise OptionError(
+                f"-o {path}: the name for the {kinds[0]} must end in {endings}; "
+                "--save chooses another kind"
+            )
         first = "mask" if "mask" in fitting else fitting[0]
         kinds = tuple(dict.fromkeys((first, *kinds)))
     stem = path.stem.removesuffix(f"_{kinds[0]}") if suffix else ""

@@ -14,7 +14,7 @@ DEFAULT_KINDS = ("mask", "overlay")
 
 
 @click.command("segment", cls=shared.Command)
-@click.argument("inputs", metavar="INPUT...", nargs=-1)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, type=shared.ANY_PATH)
 @shared.hint_options
 @shared.boxes_option
 @shared.goal_options

@@ -33,11 +33,20 @@ format_options = shared.options(
     _repeatable("--use", "COLUMN", "Compare rows by these columns only"),
     _repeatable("--text", "COLUMN", "Take a column's numbers as names, such as postcodes"),
     _repeatable("--missing", "WORD", "A cell that stands for no value or no label"),
-    shared.reading("--delimiter", callback=_delimiter, metavar="CHAR", help="One of , ; | tab."),
+    shared.reading(
+        "--delimiter",
+        callback=_delimiter,
+        metavar="CHAR",
+        help="A comma, semicolon, bar or the word tab.",
+    ),
     shared.reading("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     shared.reading("--encoding", metavar="NAME", help="Such as cp1252.  [default: UTF-8 or 16]"),
     shared.reading(
-        "--skip-rows", type=click.IntRange(0), default=0, metavar="N", help="Lines of titles."
+        "--skip-rows",
+        type=click.IntRange(0),
+        default=0,
+        metavar="N",
+        help="Lines to pass over before the header.",
     ),
     shared.reading(
         "--header/--no-header", default=None, help="Without one, columns are named 1, 2, ..."
@@ -53,7 +62,11 @@ graph_options = shared.options(
         help="The pairs of rows to join: neighbors (default), exact or complete.",
     ),
     shared.graph(
-        "--neighbors", "n_neighbors", type=click.IntRange(1), metavar="N", help="Of each row."
+        "--neighbors",
+        "n_neighbors",
+        type=click.IntRange(1),
+        metavar="N",
+        help="How many near rows to join each row to.",
     ),
     shared.graph(
         "--resolution",
@@ -65,11 +78,15 @@ graph_options = shared.options(
         "--sample-rows",
         type=click.IntRange(2),
         metavar="R",
-        help="For the grid's axes.  [default: 100]",
+        help="Rows drawn to find the grid's axes.  [default: 100]",
     ),
     shared.graph("--epsilon", type=float, help="Weigh edges by exp(-dist² / 2ε²)."),
     shared.graph(
-        "--seed", "random_state", type=click.IntRange(0, 2**32 - 1), metavar="N", help="Of samples."
+        "--seed",
+        "random_state",
+        type=click.IntRange(0, 2**32 - 1),
+        metavar="N",
+        help="The seed of random samples.",
     ),
 )
 
@@ -77,6 +94,7 @@ output_options = shared.options(
     shared.output(
         "--output",
         "-o",
+        type=shared.ANY_PATH,
         default=shared.DEFAULT_FOLDER,
         metavar="PATH",
         help=f"A folder, a file's name or -.  [default: {shared.DEFAULT_FOLDER}]",
