@@ -76,7 +76,8 @@ def _forward_offsets(ndim: int, neighbors: int | None) -> Iterator[tuple[int, ..
     counts = sorted(NEIGHBORS[ndim])
     neighbors = neighbors or NEIGHBORS[ndim][0]
     if neighbors not in counts:
-        raise InputError(f"a {ndim}-D image has {' or '.join(map(str, counts))} neighbors")
+        choices = f"{', '.join(map(str, counts[:-1]))} or {counts[-1]}"
+        raise InputError(f"a {ndim}-D image has {choices} neighbors")
     most_axes = counts.index(neighbors) + 1
     for offset in itertools.product((-1, 0, 1), repeat=ndim):
         if offset > (0,) * ndim and np.count_nonzero(offset) <= most_axes:

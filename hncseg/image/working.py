@@ -28,7 +28,7 @@ class Workspace:
     def within(cls, most_pixels: float, picture: Picture, hints: Hints) -> Self:
         """Shrink by averaging. Where marks of both kinds meet in one pixel, the object's wins."""
         marks = hints.marks(picture.shape)
-        shape = _fitting_shape(picture.shape, most_pixels)
+        shape = _fitting_shape(picture, most_pixels)
         if shape == picture.shape:
             return cls(picture, marks, picture, marks)
         small_marks = np.zeros(shape, np.uint8)
@@ -67,8 +67,19 @@ class Workspace:
         return mask if self.original.valid is None else mask & self.original.valid
 
 
-def _fitting_shape(shape: tuple[int, ...], most_pixels: float) -> tuple[int, ...]:
-    """Shrink all axes alike, except those that are down to one pixel."""
+def _fitting_shape(picture: Picture, most_pixels: float) -> tuple[int, ...]:
+    """Shrink all axes alike, except those that are down to one pixel.
+
+    In a stack whose slices lie far apart, the finer axes go first, until voxels are cubes.
+    """
+    shape = picture.shape
+    if picture.spacing and math.prod(shape) > most_pixels:
+        spacing = np.array(picture.spacing)
+        for step in np.geomspace(spacing.min(), spacing.max(), 200):
+            sizes = np.ceil(picture.shape * np.minimum(spacing / step, 1)).astype(int)
+            shape = tuple(sizes.tolist())
+            if math.prod(shape) <= most_pixels:
+                break
     while math.prod(shape) > most_pixels:
         factor = (most_pixels / math.prod(shape)) ** (1 / sum(size > 1 for size in shape))
         shape = tuple(max(1, int(size * factor)) for size in shape)
