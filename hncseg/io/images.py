@@ -43,7 +43,7 @@ def naming_faults(name: str) -> Iterator[None]:
     except MemoryError:
         raise InputError(f"{name}: there is not enough memory to read it") from None
     except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+        raise InputError(f"{name}: {str(error).removeprefix(f'{name}: ')}") from error
     except Exception as error:  # decoders raise anything at all on a damaged file
         cause = getattr(error, "strerror", None) or f"damaged, cut short or unsupported ({error})"
         raise InputError(f"{name}: {' '.join(cause.split())}") from error
@@ -60,12 +60,12 @@ def read_image(source: Path | bytes, *, max_megapixels: float = MAX_MEGAPIXELS) 
 
 
 def read_labels(path: Path, *, max_megapixels: float = MAX_MEGAPIXELS) -> Array:
-    """Read a mask or a label image as stored: one number a pixel, and 0 where transparent.
+    """Read a mask or a label image as stored: one number a pixel, and 0 where transparent or NaN.
 
     A palette image gives its indices. Colours are numbered in order, with black as 0.
     """
     raster = read_image(path, max_megapixels=max_megapixels)
-    pixels = raster.pixels
+    pixels = np.nan_to_num(raster.pixels)
     if raster.indices is not None:
         labels = raster.indices
     elif (pixels == pixels[..., :1]).all():

@@ -47,8 +47,9 @@ def open_with_pillow(
 
         pi_heif.register_heif_opener(thumbnails=False)
         formats = ("AVIF", "HEIF")
-    # Pillow refuses twice this, also in a later frame that outgrows the header.
-    Image.MAX_IMAGE_PIXELS = int(max_megapixels * 1e6)
+    # Pillow refuses twice this, also in a later frame that outgrows the header. The setting
+    # outlives this call and also governs drawing, so it must not be tiny.
+    Image.MAX_IMAGE_PIXELS = int(max(max_megapixels, 1) * 1e6)
     try:
         return Image.open(file, formats=formats)
     except UnidentifiedImageError:

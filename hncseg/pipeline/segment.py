@@ -9,7 +9,7 @@ from hncseg.errors import InputError
 from hncseg.image.result import Segmentation
 from hncseg.image.segment import segment_picture
 from hncseg.pipeline.job import Job, Outcome
-from hncseg.pipeline.load import load_pages, load_settings
+from hncseg.pipeline.load import Page, load_pages, load_settings
 from hncseg.pipeline.save import encode
 
 
@@ -34,11 +34,23 @@ def segment_file(job: Job) -> Outcome:
     }
     files |= {kind: encode(kind, labelled, name, job.outputs.suffix(kind)) for kind in kinds}
     notes = list(dict.fromkeys(note for result in results for note in result.notes))
+    notes += _notes_on_clicks(pages)
     if len(results) == 1:
         return Outcome(_facts(results[0]), files, notes)
     slices = [_facts(result) for result in results]
     area = sum(facts["area"] for facts in slices)
     return Outcome({"nc": None, "area": area, "slices": slices}, files, notes)
+
+
+def _notes_on_clicks(pages: list[Page]) -> list[str]:
+    """Point out each click on the object that the mask cannot hold."""
+    missed = dict.fromkeys(
+        ",".join(map(str, point))
+        for raster, hints in pages
+        for point in hints.fg
+        if raster.picture.valid is not None and not raster.picture.valid[tuple(point[::-1])]
+    )
+    return [f"--fg {point} is on a transparent or NaN pixel, and is ignored." for point in missed]
 
 
 def _facts(result: Segmentation) -> dict[str, Any]:

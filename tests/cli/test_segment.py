@@ -221,6 +221,8 @@ def test_transparent_and_nan_pixels_are_background():
     save("alpha.png", np.dstack([PAIR, ~RIGHT * np.uint8(255)]))
     assert np.array_equal(mask_of("nan.tif"), LEFT)
     assert np.array_equal(mask_of("alpha.png"), LEFT)
+    y, x = np.argwhere(RIGHT)[0]
+    assert f"--fg {x},{y} is on a transparent" in segment("alpha.png", "--fg", f"{x},{y}").stderr
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (9, 14)])

@@ -255,3 +255,8 @@ def test_arrays_keep_their_shape_and_are_never_unpickled(tmp_path):
     np.save(path, np.array([{}]))
     with pytest.raises(InputError, match="not a usable"):
         read_array(path)
+
+
+def test_nan_in_a_mask_is_background(tmp_path):
+    tifffile.imwrite(tmp_path / "mask.tif", np.array([[np.nan, 1], [0, 1]], np.float32))
+    assert read_labels(tmp_path / "mask.tif").tolist() == [[0, 1], [0, 1]]
