@@ -1,6 +1,7 @@
 """The masks of a chain that are worth offering beside the chosen one."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hncseg.arrays import Floats
 
@@ -31,6 +32,6 @@ def distinct_betas(levels: Floats, chosen: float, count: int) -> list[float]:
     return betas
 
 
-def _iou(sizes: Floats, others: Floats) -> Floats:
+def _iou(sizes: ArrayLike, others: ArrayLike) -> Floats:
     """Of nested sets, the IoU is the smaller size over the larger."""
     return np.minimum(sizes, others) / np.maximum(np.maximum(sizes, others), 1)

@@ -116,7 +116,7 @@ class Blocks:
         *_, height, width, n_channels = pixels.shape
         planes, rows, columns = [np.arange(2), *self._edges][-3:]  # a picture has one plane
         pooled = np.empty((len(which), n_channels), np.float32)
-        lines = np.require(pixels, np.uint8, "CW").reshape(-1, height, width * n_channels)
+        lines = np.require(pixels, np.uint8, ["C", "W"]).reshape(-1, height, width * n_channels)
         sums = np.empty(lines.shape[2], np.uint32)
         _pool(lines, planes, rows, columns, which, join, sums, pooled)
         return pooled

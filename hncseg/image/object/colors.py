@@ -38,7 +38,7 @@ class Colors:
         if _is_grey(tones):
             tones = tones[..., :1]
         is_rgb = features is None and tones.shape[-1] == 3
-        return cls(np.require(tones, requirements="CW"), valid, is_rgb, picture.valid is None)
+        return cls(np.require(tones, None, ["C", "W"]), valid, is_rgb, picture.valid is None)
 
     def mean_tones(self, blocks: Blocks, which: Integers | None = None) -> Floats:
         """Return the mean tone of the valid pixels of these blocks, from 0 to 1."""

@@ -6,7 +6,7 @@ from hncseg.arrays import Floats, Mask
 from hncseg.cuts.problem import Problem
 from hncseg.flow.solver import Solver
 from hncseg.image.object.patches import Patches
-from hncseg.image.object.paths import attached, flooded, parts
+from hncseg.image.object.paths import attached, filled, flooded, parts
 from hncseg.image.object.priors import Clues
 
 # How often the look of the object is learnt from a cut. More rounds change little.
@@ -26,6 +26,8 @@ MARGIN = 0.2
 SMALLNESS, SMALL = 6.0, 0.06
 # Without hints, a part with less than this share of the main one's area times odds is dropped.
 MINOR = 0.4
+# A hole of less than this share of the object is then filled.
+HOLE = 0.15
 
 
 def patch_odds(clues: Clues, connected: bool) -> Floats:
@@ -48,13 +50,16 @@ def patch_odds(clues: Clues, connected: bool) -> Floats:
         levels = flooded(patches.graph, levels, marked)
     odds = _best_beta(clues, levels) - levels
     odds += np.where(odds > 0, MARGIN, -MARGIN)
-    return odds if marked.any() or clues.unboxed.any() else _without_minor_parts(patches, odds)
+    return odds if marked.any() or clues.unboxed.any() else _one_whole(patches, odds)
 
 
-def _without_minor_parts(patches: Patches, odds: Floats) -> Floats:
+def _one_whole(patches: Patches, odds: Floats) -> Floats:
+    """Drop minor parts and fill small holes: what catches the eye is mostly of a piece."""
     part = parts(patches.graph, odds > 0)
     masses = np.bincount(part, patches.areas * np.maximum(odds, 0))
-    return np.where(masses[part] < MINOR * masses.max(), -abs(odds), odds)
+    odds = np.where(masses[part] < MINOR * masses.max(), -abs(odds), odds)
+    on_frame = patches.sides.any(axis=0)  # counts as large, so that no corner is filled
+    return filled(patches.graph, odds, patches.areas + on_frame, HOLE * patches.areas @ (odds > 0))
 
 
 def _solver(clues: Clues, odds: Floats) -> Solver:

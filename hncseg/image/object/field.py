@@ -12,10 +12,10 @@ from typing import Self
 
 import numpy as np
 
-from hncseg.arrays import Floats, Mask
+from hncseg.arrays import Array, Floats, Mask
 from hncseg.graph import Graph
-from hncseg.image.object.blocks import Blocks, bounds
-from hncseg.image.object.paths import attached, parts
+from hncseg.image.object.blocks import Blocks
+from hncseg.image.object.paths import attached, filled, parts
 from hncseg.image.object.survey import Survey
 
 # The background and the threshold are fitted to about this many blocks.
@@ -23,17 +23,19 @@ SAMPLE = 4000
 # How often the background is refitted to the half of the picture that is nearest to it.
 FITS = 5
 # The threshold splits contrast raised to this power. Lower powers take in dimmer objects.
-CONTRAST_POWER = 0.7
+CONTRAST_POWER = 0.62
 # A field's objects differ from the background by this many times its standard deviation, which
 # the grains of a texture do not, and it has at least this `Field.clarity`.
 LEAST_GAP, LEAST_CLARITY = 5.2, 14.0
-# One object will do if it is this small a share of the picture, or if both it and the background
-# vary by less than this share of the contrast between them.
-SPECK, TWO_TONED = 0.02, 0.12
+# One object will do if it spans less than this share of the picture each way, or if both it and
+# the background vary by less than this share of the contrast between them.
+SPECK, TWO_TONED = 0.25, 0.12
 # Parts that all lie within this share of the picture are those of one object.
-HUDDLE = 0.15
+HUDDLE = 0.12
 # The grid is made fine enough to give a typical object this many blocks, up to a limit.
 BLOCKS_PER_OBJECT, MOST_BLOCKS = 120, 1_000_000
+# A hole of less than this share of a typical object is shading, not a gap.
+PINHOLE = 0.06
 # A close-up magnifies a large picture this much, and must show as many objects.
 CLOSE_UP = 7
 # The log odds of a block that has twice the threshold's contrast.
@@ -60,7 +62,9 @@ class Field:
         if best is None:
             return None
         blocks, seen = survey.blocks, best.survey.blocks
-        density = seen.count / math.prod(seen.sizes) * BLOCKS_PER_OBJECT / np.median(best._areas)
+        density = (
+            seen.count / math.prod(seen.sizes) * BLOCKS_PER_OBJECT / float(np.median(best._areas))
+        )
         wanted = min(density * math.prod(blocks.sizes), MOST_BLOCKS)
         if best.survey is survey and (wanted < 2 * blocks.count or blocks.are_pixels):
             return best
@@ -70,6 +74,8 @@ class Field:
     def odds(self, refused: Mask) -> Floats:
         """Return each block's log odds of being object. Objects with a `refused` block go."""
         odds = STEEPNESS * (self.contrast.astype(np.float64) / self._threshold(CONTRAST_POWER) - 1)
+        areas = np.ones(len(odds))
+        odds = filled(self._graph, odds, areas, PINHOLE * self._typical_area)
         if not refused.any():
             return odds
         return np.where(attached(self._graph, odds > 0, refused), -STEEPNESS, odds)
@@ -136,18 +142,24 @@ class Field:
         areas = np.bincount(parts(self._graph, self._cores)[self._cores])
         return areas[areas > 0].astype(np.float64)
 
+    @property
+    def _typical_area(self) -> float:
+        """The area of the object that an average object block is in, which specks hardly lower."""
+        return float(self._areas @ self._areas / max(self._areas.sum(), 1))
+
     @cached_property
     def _graph(self) -> Graph:
         grid = self.survey.sides
         return Graph(grid.n_nodes, grid.u, grid.v, np.ones(len(grid.u)))
 
     def _count(self) -> float:
-        """Count the objects beyond the first, as if they were of one size; a lone speck counts."""
-        areas, cores = self._areas, self._cores.reshape(self.survey.blocks.shape)
-        count = float(areas.sum() ** 2 / (areas @ areas))
-        if cores[bounds(cores)].size < SPECK * cores.size:
-            return count
-        return count - 1 if cores[bounds(cores)].size > HUDDLE * cores.size else 0.0
+        """Count the objects beyond the first, as if they were of one size; a speck counts as more."""
+        shape, count = self.survey.blocks.shape, self._areas.sum() / self._typical_area
+        places = np.nonzero(self._cores.reshape(shape))
+        reach = (np.ptp(np.quantile(places, (0.03, 0.97), axis=1), axis=0) + 1) / shape
+        if reach.max() < SPECK:
+            return float(count + 1)
+        return float(count - 1) if reach.prod() > HUDDLE else 0.0
 
     def _raggedness(self) -> float:
         """Return the length of the outline against that of discs of the same areas; at least 1."""
@@ -159,7 +171,7 @@ class Field:
 def _departures(survey: Survey) -> Floats:
     """Return the tones less a smooth background, so that uneven light is no contrast."""
     places = [(at - at.mean()) / (np.ptp(at) or 1) for at in survey.blocks.centres]
-    factors = [np.ones(survey.blocks.count, np.float32), *np.float32(places)]
+    factors = [np.ones(survey.blocks.count, np.float32), *np.array(places, np.float32)]
     terms = np.array([a * b for a, b in itertools.combinations_with_replacement(factors, 2)])
     chosen = _sample(np.flatnonzero(survey.valid))
     known, tones = terms[:, chosen].T, survey.tones[chosen]
@@ -172,7 +184,7 @@ def _departures(survey: Survey) -> Floats:
     return survey.tones - np.einsum("tk,tc->ck", terms, weights).T
 
 
-def _sample(values: Floats) -> Floats:
+def _sample(values: Array) -> Array:
     return values[:: math.ceil(len(values) / SAMPLE) | 1]
 
 

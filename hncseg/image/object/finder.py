@@ -10,9 +10,10 @@ from hncseg.image.node_weights import pixel_weights
 from hncseg.image.object.alternatives import distinct_betas
 from hncseg.image.object.blocks import Blocks, Window, bounds, whole
 from hncseg.image.object.colors import Colors
-from hncseg.image.object.draft import Draft, squeezed
+from hncseg.image.object.draft import BETA_RANGE, Draft, squeezed
 from hncseg.image.object.extent import patch_odds
 from hncseg.image.object.field import Field
+from hncseg.image.object.palette import color_odds
 from hncseg.image.object.patches import PATCHES, Patches
 from hncseg.image.object.priors import Clues
 from hncseg.image.object.survey import Survey
@@ -33,6 +34,8 @@ ZOOM_MARGIN, ZOOM_SHARE, LEAST_MARGIN = 1.0, 0.15, 12
 # If it had this many patches' area, a closer look that keeps under this share of it has only
 # found a detail.
 RESOLVED, KEPT_SHARE = 4, 0.3
+# How much a block's own colour counts beside its patch's odds: fine detail against speckle.
+BLOCK_COLOR = 0.6
 
 NOTHING_STANDS_OUT = "Nothing stands out: mark the object with --fg, or raise --beta."
 
@@ -50,9 +53,10 @@ class ObjectFinder:
     def __init__(self, picture: Picture, options: GraphOptions) -> None:
         self._picture, self._options = picture, options
         self._colors = Colors.of(picture, options.features)
-        chosen = options.node_weights
-        by_pixel = chosen is not None and not (isinstance(chosen, str) and chosen == "degree")
-        self._pixel_weights = pixel_weights(picture, chosen) if by_pixel else None
+        weights = options.node_weights
+        if isinstance(weights, str) and weights == "degree":
+            weights = None  # degrees belong to a grid, not to the pixels
+        self._pixel_weights = None if weights is None else pixel_weights(picture, weights)
         valid = self._colors.valid
         self._visible = whole(valid.shape) if valid.all() or not valid.any() else bounds(valid)
         self._latest: Patches | None = None
@@ -125,7 +129,10 @@ class ObjectFinder:
             return Draft(survey, marks, block_marks, None)
         connected = box is None and bool((block_marks & OBJECT).any())
         odds = patch_odds(Clues.of(patches, block_marks, box or survey.blocks.window), connected)
-        draft = Draft(survey, marks, block_marks, squeezed(odds).take(patches.member), connected)
+        chosen, odds = odds > 0, squeezed(odds).take(patches.member)
+        if connected or box is not None:  # without hints the object's colours are too unsure
+            odds += BLOCK_COLOR * color_odds(patches, chosen)
+        draft = Draft(survey, marks, block_marks, odds.clip(*BETA_RANGE), connected)
         return draft if draft.coarse().any() else draft.at_first_set()
 
     def _survey(self, window: Window, evenness: float) -> Survey:

@@ -77,4 +77,4 @@ def _pool(groups: Floats, parent: Array, larger: Floats, u: Array, v: Array) -> 
         i, j = parent[u[k]], parent[v[k]]
         u[n_edges], v[n_edges] = i, j
         n_edges += np.uint64(i != j)
-    return np.int64(n_edges)
+    return int(n_edges)

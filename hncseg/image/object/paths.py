@@ -36,6 +36,12 @@ def parts(graph: Graph, mask: Mask) -> Integers:
     return names.astype(np.intp)
 
 
+def filled(graph: Graph, odds: Floats, areas: Floats, most: float) -> Floats:
+    """Turn around the odds in each part outside the mask ``odds > 0`` of area under `most`."""
+    part = parts(graph, odds <= 0)
+    return np.where(np.bincount(part, areas)[part] < most, abs(odds), odds)
+
+
 @kernel
 def _relax(u: Array, v: Array, steps: Floats, best: Floats, additive: bool) -> None:
     """A path costs the sum of its steps if `additive`, or else the highest of them."""

@@ -39,7 +39,7 @@ BOX_BIAS, BOX_EFFORT, BOX_LOOK, BOX_NEAR = -0.8, 1.4, 1.0, 0.09
 BOX_MARKS = 0.5
 
 # With neither: the weights of the cues, whose sum is scaled to this spread about this mean.
-SALIENT_EFFORT, SALIENT_LOOK, SALIENT_CENTRAL, SALIENT_TEXTURE = 1.1, 0.9, 0.8, 0.55
+SALIENT_EFFORT, SALIENT_LOOK, SALIENT_CENTRAL, SALIENT_TEXTURE = 1.6, 0.9, 0.8, 0.55
 SALIENT_SPREAD, SALIENT_MEAN, SALIENT_NEAR = 2.0, -0.8, 0.8
 # The side of the frame that is most like a patch counts this much, since the object may cross it.
 OWN_SIDE = 0.1
@@ -65,7 +65,9 @@ class Clues:
         within[blocks.within(box)] = True
         within = within.ravel()
         inside, outside = marks & OBJECT > 0, (marks & BACKGROUND > 0) & within
-        return cls(patches, *map(patches.shares, (inside, outside, ~within)), box)
+        return cls(
+            patches, patches.shares(inside), patches.shares(outside), patches.shares(~within), box
+        )
 
     @cached_property
     def sources(self) -> Mask:
