@@ -59,7 +59,8 @@ def _one_whole(patches: Patches, odds: Floats) -> Floats:
     masses = np.bincount(part, patches.areas * np.maximum(odds, 0))
     odds = np.where(masses[part] < MINOR * masses.max(), -abs(odds), odds)
     on_frame = patches.sides.any(axis=0)  # counts as large, so that no corner is filled
-    return filled(patches.graph, odds, patches.areas + on_frame, HOLE * patches.areas @ (odds > 0))
+    largest = HOLE * float(patches.areas @ (odds > 0))
+    return filled(patches.graph, odds, patches.areas + on_frame, largest)
 
 
 def _solver(clues: Clues, odds: Floats) -> Solver:

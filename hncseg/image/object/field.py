@@ -73,7 +73,8 @@ class Field:
 
     def odds(self, refused: Mask) -> Floats:
         """Return each block's log odds of being object. Objects with a `refused` block go."""
-        odds = STEEPNESS * (self.contrast.astype(np.float64) / self._threshold(CONTRAST_POWER) - 1)
+        threshold = self._threshold(CONTRAST_POWER)
+        odds: Floats = STEEPNESS * (self.contrast.astype(np.float64) / threshold - 1)
         areas = np.ones(len(odds))
         odds = filled(self._graph, odds, areas, PINHOLE * self._typical_area)
         if not refused.any():

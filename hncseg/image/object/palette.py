@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hncseg.arrays import Floats, Integers, Mask
+from hncseg.arrays import Array, Floats, Integers, Mask
 from hncseg.image.object.patches import Patches
 
 # The histograms have at most this many axes, and bins an axis, of this width in typical steps.
@@ -35,7 +35,7 @@ def _bins(values: Floats) -> Integers:
     return ((values - values.min()) / width).astype(np.intp)
 
 
-def _blurred(counts: Floats) -> Floats:
+def _blurred(counts: Array) -> Floats:
     """Blur by one bin. Each product turns the axes once, so that they end as they began."""
     for size in counts.shape:
         gaps = np.subtract.outer(np.arange(size), np.arange(size))
