@@ -103,6 +103,13 @@ def test_without_hints_a_tray_of_coins_gives_them_all(invert):
     mask = hncseg.segment(255 - coins if invert else coins).mask
     areas = np.bincount(ndimage.label(mask)[0].ravel())[1:]
     assert np.count_nonzero(areas > 700) == 24 and areas.max() < 3600
+    assert np.array_equal(ndimage.binary_fill_holes(mask), mask)
+
+
+def test_without_hints_a_lone_cell_comes_without_its_dark_halo():
+    cell = photo("cell.png")
+    mask = hncseg.segment(cell).mask
+    assert iou(mask, cell > 110) > 0.85  # the ground is at about 70 and the cell at 180
 
 
 def test_without_hints_small_objects_of_unlike_colours_are_all_found():
@@ -272,7 +279,7 @@ def test_a_finder_that_is_used_again_gives_a_fresh_ones_mask():
 
 
 def test_objects_smaller_than_a_block_are_found_close_up():
-    dots = np.tile(disc((14, 14), (7, 7), 3.5), (100, 120))
+    dots = np.tile(disc((14, 14), (7, 7), 3.5), (92, 92))
     assert iou(hncseg.segment(painted(dots, (200,), (40,), noise=9)).mask, dots) > 0.97
 
 
