@@ -32,18 +32,14 @@ MOST_PIXELS = 2_100_000
 # The eigensolver's factors fill in far faster in a volume: four times as many take over 15 s.
 MOST_SPECTRAL_VOXELS = 40_000
 NO_SPLIT = "No split was found that obeys the hints and has some weight on each side."
-# The eigensolver's time grows as the square of a volume's size, and this many take as long.
-MOST_SPECTRAL_VOXELS = 80_000
 
 
 def cut_plain(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
     """Return the best set of the plain pixel graph under the goal's criterion and method."""
-    spectral = settings.goal.method == "spectral"
-    most_pixels = MOST_SPECTRAL_VOXELS if spectral and len(picture.shape) == 3 else None
-    task = PlainTask.pose(picture, hints, settings, most_pixels)
+    task = PlainTask.pose(picture, hints, settings)
     if task.is_flat:
         return task.result(None)
-    if spectral:
+    if settings.goal.method == "spectral":
         return task.result(task.swept(fiedler(task.graph, task.hinted.node_weights).vector))
     return task.result(task.solved())
 

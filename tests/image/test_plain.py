@@ -120,15 +120,6 @@ def test_a_large_picture_is_shrunk_unless_exact(monkeypatch):
     assert (exact.working_shape, exact.optimal) == ((40, 60), True)
 
 
-def test_the_spectral_method_shrinks_a_volume_sooner(monkeypatch):
-    monkeypatch.setattr(plain, "MOST_SPECTRAL_VOXELS", 1100)
-    volume = np.pad(np.ones((8, 8, 8)), 6)
-    spectral = hncseg.segment(volume, method="spectral")
-    assert spectral.working_shape == (10, 10, 10)
-    assert np.count_nonzero(spectral.mask != volume) < 0.2 * volume.sum()
-    assert hncseg.segment(volume, criterion="nc").working_shape == volume.shape
-
-
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
