@@ -28,10 +28,16 @@ class Overlaps:
     @classmethod
     def of(cls, found: Array, truth: Array) -> Self:
         """Count the pixels of each pair of labels that meet."""
-        ours, theirs = _ranks(found), _ranks(truth)
+        found, truth = found.ravel(), truth.ravel()
+        # Labels come in runs, so only the first pixel of each needs sorting.
+        changes = np.ones(found.size, bool)
+        changes[1:] = (found[1:] != found[:-1]) | (truth[1:] != truth[:-1])
+        starts = np.flatnonzero(changes)
+        ours, theirs = _ranks(found[starts]), _ranks(truth[starts])
         n_true = int(theirs.max(initial=0)) + 1
-        pairs, counts = np.unique(ours * n_true + theirs, return_counts=True)
-        rows, columns, shared = pairs // n_true, pairs % n_true, counts.astype(np.float64)
+        pairs, pair = np.unique(ours * n_true + theirs, return_inverse=True)
+        rows, columns = np.divmod(pairs, n_true)
+        shared = np.bincount(pair, np.diff(starts, append=found.size))
         return cls(rows, columns, shared, np.bincount(rows, shared), np.bincount(columns, shared))
 
     @property
@@ -79,10 +85,8 @@ def instance_scores(found: Array, truth: Array) -> dict[str, float]:
 
 def _ranks(labels: Array) -> Integers:
     """Number the labels from 0: label 0 first, if it occurs, and then the rest in order."""
-    flat = labels.ravel()
-    values = np.unique(flat)
-    rank = np.argsort(np.argsort(values != 0, kind="stable"))
-    return rank[np.searchsorted(values, flat)]
+    values, which = np.unique(labels, return_inverse=True)
+    return np.argsort(np.argsort(values != 0, kind="stable"))[which]
 
 
 def _covering(table: Overlaps) -> float:
