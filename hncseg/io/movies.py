@@ -16,7 +16,7 @@ import tifffile
 from hncseg.arrays import Array
 from hncseg.errors import InputError
 from hncseg.io.images import NPY_MAGIC, TIFF_MAGIC, naming_faults, read_images
-from hncseg.io.photos import upright
+from hncseg.io.photos import swaps, upright
 from hncseg.io.raster import PixelSize, check_size
 from hncseg.io.tiff import (
     CHANNEL_AXES,
@@ -151,9 +151,8 @@ def _open_pages(name: str, source: Path | bytes, handles: ExitStack, limit: floa
     start = handles.enter_context(file).read(len(NPY_MAGIC))
     file.seek(0)
     if start.startswith(TIFF_MAGIC):
-        # Given a path, tifffile also finds the other files of an OME series.
-        tiff = tifffile.TiffFile(source if isinstance(source, Path) else file)
-        return _tiff_pages(handles.enter_context(tiff))
+        # Only this file's pages: of an OME series, the others are joined by naming them.
+        return _tiff_pages(handles.enter_context(tifffile.TiffFile(file, _multifile=False)))
     if start == NPY_MAGIC:
         if isinstance(source, Path):
             # A map of its own for each page, so that what has been read leaves memory again.
@@ -187,21 +186,20 @@ def _tiff_pages(tiff: tifffile.TiffFile) -> Pages:
     counts = [part.size // key.size for part in parts]
     starts, orientation = np.cumsum([0, *counts]), key.tags.valueof("Orientation", 1)
 
-    def arranged(samples: Array) -> Array:
-        stored = np.moveaxis(samples.reshape(key.shaped), 0, -1)
-        return upright(stored.reshape(key.imagelength, key.imagewidth, -1), orientation)
-
     def read(number: int) -> Array:
         at = int(np.searchsorted(starts, number, side="right")) - 1
-        return arranged(_read_page(parts[at], number - int(starts[at])))
+        stored = _read_page(parts[at], number - int(starts[at])).reshape(key.shaped)
+        samples = np.moveaxis(stored, 0, -1).reshape(key.imagelength, key.imagewidth, -1)
+        return upright(samples, orientation)
 
     n_axes = max(k for k in range(first.ndim) if math.prod(first.shape[:k]) <= counts[0])
     axes, shape = first.axes[:n_axes], first.shape[:n_axes]
     if len(parts) > 1:  # frames, or runs of them, that were appended as they came
-        if tiff.is_ome:
+        if getattr(first, "kind", "") == "ome":
             raise InputError(f"it holds {len(parts)} recordings; save each as a file of its own")
         axes, shape = "T" + axes[1:], (int(starts[-1]) // math.prod(shape[1:]), *shape[1:])
-    page_shape = arranged(np.broadcast_to(np.uint8(0), key.shape)).shape
+    sides = (key.imagelength, key.imagewidth)[:: -1 if swaps(orientation) else 1]
+    page_shape = (*sides, key.size // math.prod(sides))
     return Pages(axes, shape, page_shape, read, pixel_size(tiff, key))
 
 

@@ -43,7 +43,10 @@ def cells_file(job: Job) -> Outcome:
         "diameter": round(cells.diameter, 1),
         "seeds": cells.seeds,
     }
-    notes = () if len(cells) else (NO_CELLS,)
+    notes = [] if len(cells) else [NO_CELLS]
+    n_frames, height, width = movie.shape
+    if n_frames < width / 2 > height:
+        notes.append(f"It was read as {n_frames} frames of {width}×{height}; time must come first.")
     return Outcome(facts, {kind: encoders[kind]() for kind in outputs.kinds}, notes)
 
 

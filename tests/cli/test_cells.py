@@ -83,6 +83,11 @@ def test_a_batch_goes_on_past_what_is_no_movie():
     assert "empty" in records["empty.tif"]["error"].removeprefix("empty.tif")
 
 
+def test_time_on_the_last_axis_is_pointed_out():
+    np.save("last.npy", np.moveaxis(MOVIE, 0, -1))
+    assert "40 frames of 300×48; time must come first" in hncseg("cells", "last.npy").stderr
+
+
 @pytest.mark.parametrize("options", [("--diameter", 1), ("--join", "-"), ("--save", "mask")])
 def test_wrong_usage(options):
     assert hncseg("cells", "m.tif", *options).code == 2

@@ -115,6 +115,24 @@ def test_files_and_bytes_follow_each_other(tmp_path):
         MovieFiles(files)
 
 
+def test_the_files_of_an_ome_series_give_each_frame_once(tmp_path):
+    entries = "".join(
+        f'<TiffData FirstT="{6 * k}" IFD="0" PlaneCount="6">'
+        f'<UUID FileName="{k}.ome.tif">urn:uuid:{k}</UUID></TiffData>'
+        for k in range(2)
+    )
+    files = [(str(k), tmp_path / f"{k}.ome.tif") for k in range(2)]
+    for k, (_, path) in enumerate(files):
+        xml = (
+            f'<?xml version="1.0"?><OME UUID="urn:uuid:{k}"><Image><Pixels DimensionOrder="XYCZT" '
+            'Type="uint8" SizeX="14" SizeY="9" SizeC="1" SizeZ="1" SizeT="12">'
+            f'<Channel SamplesPerPixel="1"/>{entries}</Pixels></Image></OME>'
+        )
+        tifffile.imwrite(path, MOVIE[6 * k : 6 * k + 6], description=xml, metadata=None)
+    with MovieFiles(files) as movie:
+        assert np.array_equal(movie[:], MOVIE)
+
+
 @pytest.mark.parametrize("layout", ["plain", "compressed", "ImageJ with one page listed", "npy"])
 def test_a_file_that_is_cut_short_is_refused(tmp_path, layout):
     def write(path):

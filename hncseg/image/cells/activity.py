@@ -16,7 +16,6 @@ MOST_VALUES = 2**28  # in all bins together, 1 GiB; a large frame is averaged mo
 CHUNK_VALUES = 2**21  # handled at a time, so that temporaries stay small
 DRIFT_DEGREE = 3  # a polynomial that follows bleaching and is too stiff to follow a transient
 GLOW_DIAMETERS = 2.0  # the side of a block whose median is background; a cell fills a fifth of it
-SAMPLES_PER_SIDE = 14  # of such a block, for its median: its noise against time
 
 
 class Movie(Protocol):
@@ -66,8 +65,8 @@ def remove_glow(activity: Floats, diameter: float) -> None:
     side = GLOW_DIAMETERS * diameter
     (rows, down), (columns, across) = (_blocks(size, side) for size in activity.shape[1:])
     for part in chunks(0, len(activity), activity[0].size):
-        samples = activity[part][:, rows[:, None, :, None], columns[None, :, None, :]]
-        ordered = np.sort(samples.reshape(*samples.shape[:3], -1))
+        blocks = activity[part].take(rows, axis=1).take(columns, axis=3).swapaxes(2, 3)
+        ordered = np.sort(blocks.reshape(*blocks.shape[:3], -1))  # faster than np.median
         activity[part] -= down @ ordered[..., ordered.shape[-1] // 2] @ across.T
 
 
@@ -137,9 +136,9 @@ def _damp_hot_pixels(activity: Floats) -> None:
 
 
 def _blocks(size: int, side: float) -> tuple[Array, Floats]:
-    """Along one axis: the pixels sampled in each block, and the matrix that interpolates blocks."""
+    """Along one axis: the pixels of each block, and the matrix that interpolates blocks."""
     count = max(1, round(size / side))
-    places = np.arange(count)[:, None] + (np.arange(SAMPLES_PER_SIDE) + 0.5) / SAMPLES_PER_SIDE
+    pixels = (np.arange(count) * size // count)[:, None] + np.arange(size // count)
     at = (np.arange(size) + 0.5) * count / size - 0.5
     spread = [np.interp(at, np.arange(count), block) for block in np.eye(count)]
-    return (places * size / count).astype(int), np.array(spread, np.float32).T
+    return pixels, np.array(spread, np.float32).T

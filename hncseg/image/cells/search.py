@@ -20,6 +20,9 @@ LEAST_NOVELTY = 0.2  # of a trace's energy; lower parts cells that fire together
 LEAST_COHERENCE = 1.8  # in units of what noise reaches: faint cells against false ones
 OWN_SHARE = 0.15  # of its pixels, at least, give a source's trace: purity against noise
 AREAS = (0.2, 4.0)  # of a cell, in units of the usual one's
+# What is left of the glow is wide and faint. A source whose pixels correlate less than this is a
+# cell only up to this area.
+FAINT, FAINT_AREA = 0.1, 2.0
 LEAST_ROUNDNESS = 0.42  # width over length; dendrites have less
 LEAST_FULLNESS = 0.8  # of a cell's ellipse; a ragged patch of noise fills less
 HALO = (0.1, 0.4)  # diameters from a cell, between which its footprint should have faded
@@ -116,10 +119,15 @@ class Search:
             mask = outline(graph, _footprint(patch, mask), start, self._diameter)
         # The more pixels there are to pick and the fewer frames, the better noise can be fitted.
         chance = self._seeds.noise * (1 + math.sqrt(mask.sum() / len(patch)))
-        if coherence(patch.compress(mask.ravel(), axis=1)) < LEAST_COHERENCE * chance:
+        together = coherence(patch.compress(mask.ravel(), axis=1))
+        if together < LEAST_COHERENCE * chance:
             return None
         pixels = numbers[mask]
-        is_cell = self._has_cell_shape(pixels) and self._fades(_footprint(patch, mask), mask)
+        is_cell = (
+            (len(pixels) <= FAINT_AREA * self._area or together >= FAINT * len(pixels))
+            and self._has_cell_shape(pixels)
+            and self._fades(_footprint(patch, mask), mask)
+        )
         return Source(pixels, is_cell, pixels, self._traces.take(pixels, axis=1).mean(axis=1))
 
     def _has_cell_shape(self, pixels: Integers) -> bool:

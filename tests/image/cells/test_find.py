@@ -34,7 +34,7 @@ def test_labels_share_out_the_overlap():
         assert (cells.labels == label).sum() > (mask & ~PAIR.all(axis=0)).sum()
 
 
-@pytest.mark.parametrize("radius", [3, 6, 13])
+@pytest.mark.parametrize("radius", [3, 6, 8, 13])
 def test_the_diameter_is_measured(radius):
     masks = [disc(80, 90, centre, radius) for centre in ((22, 24), (55, 62))]
     cells = find_cells(film(masks)[0])
