@@ -14,12 +14,16 @@ KINDS = ("breakpoints", "levels", "plot", "sheet")
 @click.command("breakpoints", cls=shared.Command)
 @click.argument("images", metavar="IMAGE...", nargs=-1, required=True, type=shared.ANY_PATH)
 @shared.hint_options
-@shared.goal("--b", default=DEFAULT_B, show_default=True, help="The b of the rayleigh column.")
+@shared.goal("--b", default=DEFAULT_B, help=f"For the rayleigh column.  [default: {DEFAULT_B:g}]")
 @shared.goal(
-    "--lambda", "lam", default=DEFAULT_LAMBDA, show_default=True, help="The λ of hnc2 and hnc3."
+    "--lambda",
+    "lam",
+    default=DEFAULT_LAMBDA,
+    help=f"For hnc2 and hnc3.  [default: {DEFAULT_LAMBDA:g}]",
 )
 @shared.goal("--exact", is_flag=True, help="Solve a large picture's full graph.")
 @shared.graph_options
+@shared.inner_alpha_option
 @shared.reading_options
 @shared.output_options(KINDS, KINDS)
 def command(

@@ -47,7 +47,7 @@ def command(
 
     \b
     hncseg cells movie.tif
-    hncseg cells movie.tif --channel 1 --diameter 14 --save traces
+    hncseg cells two-channels.tif --channel 1 --diameter 14 --save traces
     hncseg cells frames/ --join
     """
     from hncseg.cli.running import destination, run_batch

@@ -56,7 +56,7 @@ def command(
 
     \b
     hncseg compare photo.jpg
-    hncseg compare photos/ --truth masks/ --similarity exponential --alpha 100
+    hncseg compare photos/ --truth truth/ --similarity exponential --alpha 100
     """
     from hncseg.cli.running import Summary, destination, run_batch
     from hncseg.pipeline.summary import CHART, TABLE, write_summary

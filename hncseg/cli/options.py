@@ -223,7 +223,6 @@ graph_options = options(
         help=f"How weights fall with a step in colour.  [default: {SIMILARITIES[0]}]",
     ),
     graph("--alpha", type=float, help="The weights' scale.  [default: from the image]"),
-    graph("--inner-alpha", type=float, help="The scale of hnc3's second weights."),
     graph(
         "--node-weights",
         type=File(*NODE_WEIGHTS),
@@ -232,6 +231,7 @@ graph_options = options(
     ),
     graph("--features", type=File(), metavar="FILE.npy", help="Features to use, not colour."),
 )
+inner_alpha_option = graph("--inner-alpha", type=float, help="The scale of hnc3's second weights.")
 
 page_option = reading("--page", type=click.IntRange(0), metavar="N", help="Take one page, from 0.")
 limit_option = reading(

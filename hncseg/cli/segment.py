@@ -20,6 +20,7 @@ DEFAULT_KINDS = ("mask", "overlay")
 @shared.goal_options
 @shared.parts_options
 @shared.graph_options
+@shared.inner_alpha_option
 @shared.stack_options
 @shared.output_options(KINDS, DEFAULT_KINDS)
 @shared.batch_options
