@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-browser lint bench
+.PHONY: demo test test-browser lint docs bench
 
 demo: .venv/installed-all
 	$(BIN)/hncseg segment sample_images/photos -o hncseg-out
@@ -19,6 +19,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-dev
+	$(BIN)/python scripts/command_reference.py
 
 bench: .venv/installed-bench
 	$(BIN)/python scripts/benchmarks/solver.py
