@@ -59,13 +59,14 @@ def _outline(mask: Mask) -> Array:
         inside, marked = mask.swapaxes(0, axis), exposed.swapaxes(0, axis)
         marked[1:] |= ~inside[:-1]
         marked[:-1] |= ~inside[1:]
-    return np.argwhere(mask & exposed)
+    return np.column_stack(np.unravel_index(np.flatnonzero(mask & exposed), mask.shape))
 
 
 def _share_near(points: Array, others: Array, tolerance: float) -> float:
     from scipy.spatial import KDTree
 
-    distances = KDTree(others).query(points, distance_upper_bound=tolerance + 1)[0]
+    tree = KDTree(others, balanced_tree=False, compact_nodes=False)  # quicker to build
+    distances = tree.query(points, distance_upper_bound=tolerance + 1)[0]
     return _share(int(np.count_nonzero(distances <= tolerance)), len(points))
 
 

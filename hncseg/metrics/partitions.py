@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from hncseg.arrays import Array, Floats, Integers
+from hncseg.arrays import Array, Floats, Integers, Mask
 
 MATCHING_IOU = 0.5
 
@@ -29,10 +29,7 @@ class Overlaps:
     def of(cls, found: Array, truth: Array) -> Self:
         """Count the pixels of each pair of labels that meet."""
         found, truth = found.ravel(), truth.ravel()
-        # Labels come in runs, so only the first pixel of each needs sorting.
-        changes = np.ones(found.size, bool)
-        changes[1:] = (found[1:] != found[:-1]) | (truth[1:] != truth[:-1])
-        starts = np.flatnonzero(changes)
+        starts = np.flatnonzero(_begins_run(found) | _begins_run(truth))
         ours, theirs = _ranks(found[starts]), _ranks(truth[starts])
         n_true = int(theirs.max(initial=0)) + 1
         pairs, pair = np.unique(ours * n_true + theirs, return_inverse=True)
@@ -81,6 +78,19 @@ def instance_scores(found: Array, truth: Array) -> dict[str, float]:
         "precision": matches / n_found if n_found else 1.0,
         "recall": matches / n_true if n_true else 1.0,
     }
+
+
+def distinct_labels(labels: Array) -> Array:
+    """Return what `numpy.unique` does, many times sooner for a picture of regions."""
+    flat = labels.ravel()
+    return np.unique(flat[_begins_run(flat)])
+
+
+def _begins_run(labels: Array) -> Mask:
+    """Mark the labels that differ from the one before: they are few, and only they need sorting."""
+    begins = np.ones(len(labels), bool)
+    np.not_equal(labels[1:], labels[:-1], out=begins[1:])
+    return begins
 
 
 def _ranks(labels: Array) -> Integers:

@@ -11,7 +11,7 @@ from hncseg.errors import InputError, OptionError
 from hncseg.image.hints import size_text
 from hncseg.io.images import read_labels
 from hncseg.metrics.objects import object_scores
-from hncseg.metrics.partitions import instance_scores, region_scores
+from hncseg.metrics.partitions import distinct_labels, instance_scores, region_scores
 
 SUFFIXES = {
     ".png",
@@ -82,10 +82,11 @@ def score_pair(pair: Pair, ignore: int | None = None, kind: str | None = None) -
     kinds = [kind] if kind else _likely_kinds(pair, found, truths[0])
     if kinds == ["mask"]:
         return _score_mask(found, truths[0], ignore)
-    scored = np.all([truth != ignore for truth in truths], axis=0)
-    if not scored.any():
-        raise InputError(f"{pair.truth}: every pixel is ignored")
-    found, truths = found[scored], [truth[scored] for truth in truths]
+    if ignore is not None:
+        scored = np.all([truth != ignore for truth in truths], axis=0)
+        if not scored.any():
+            raise InputError(f"{pair.truth}: every pixel is ignored")
+        found, truths = found[scored], [truth[scored] for truth in truths]
     scores = instance_scores(found, truths[0]) if "instances" in kinds else {}
     return Scored(scores | (region_scores(found, truths) if "regions" in kinds else {}), [])
 
@@ -107,8 +108,9 @@ def _likely_kinds(pair: Pair, found: Array, truth: Array) -> list[str]:
     """Labels with a 0 may be objects on a background or regions counted from 0: score both."""
     if pair.truth.suffix.lower() == ".mat":
         return ["regions"]
-    several = len(np.unique(found[found != 0])) > 1 and not _is_soft(found)
-    true_mask = _is_soft(truth) or (truth.max() == 255 and np.isin(truth, TRIMAP).all())
+    several = np.count_nonzero(distinct_labels(found)) > 1 and not _is_soft(found)
+    values = distinct_labels(truth)
+    true_mask = _is_soft(truth) or (values[-1] == 255 and np.isin(values, TRIMAP).all())
     if true_mask or not (several or pair.found[0].stem.endswith("_labels")):
         return ["mask"]
     return ["regions"] if truth.all() else ["instances", "regions"]
@@ -116,7 +118,7 @@ def _likely_kinds(pair: Pair, found: Array, truth: Array) -> list[str]:
 
 def _score_mask(found: Array, truth: Array, ignore: int | None) -> Scored:
     notes = []
-    if ignore is None and np.array_equal(np.unique(truth), TRIMAP):
+    if ignore is None and np.array_equal(distinct_labels(truth), TRIMAP):
         ignore = TRIMAP[1]
         notes.append("Truth of 0, 128 and 255 is read as a trimap: 128 is ignored.")
     ignored = np.zeros(truth.shape, bool) if ignore is None else truth == ignore
@@ -127,8 +129,10 @@ def _is_soft(labels: Array) -> bool:
     """Whether values are shades of a mask. Of 255 objects' labels, 255 is no commoner than most."""
     if labels.max() != 255:
         return bool(labels.dtype.kind == "f" and labels.max() <= 1)
+    if len(distinct_labels(labels)) <= MOST_CLASSES:
+        return False
     counts = np.unique(labels, return_counts=True)[1]
-    return len(counts) > MOST_CLASSES and counts[-1] > WHITE_EXCESS * np.median(counts)
+    return bool(counts[-1] > WHITE_EXCESS * np.median(counts))
 
 
 def _by_name(root: Path) -> dict[str, list[Path]]:

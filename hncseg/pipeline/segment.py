@@ -8,6 +8,7 @@ import numpy as np
 from hncseg.errors import InputError
 from hncseg.image.result import Segmentation
 from hncseg.image.segment import segment_picture
+from hncseg.metrics.partitions import distinct_labels
 from hncseg.pipeline.job import Job, Outcome
 from hncseg.pipeline.load import Page, load_pages, load_settings
 from hncseg.pipeline.save import encode
@@ -64,7 +65,7 @@ def _facts(result: Segmentation) -> dict[str, Any]:
         "area": int(np.count_nonzero(result.mask)),
     }
     if result.labels is not None:
-        facts["regions"] = int(np.count_nonzero(np.unique(result.labels)))
+        facts["regions"] = int(np.count_nonzero(distinct_labels(result.labels)))
     if result.alternatives:
         facts["alternatives"] = [
             {"output": f"alternative_{number}", "beta": beta}

@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.optimize import linear_sum_assignment
 from skimage.metrics import variation_of_information
 
-from hncseg.metrics.partitions import instance_scores, region_scores
+from hncseg.metrics.partitions import distinct_labels, instance_scores, region_scores
 
 LABELS = arrays(int, 12, elements=st.sampled_from([0, 1, 2, 7, 40]))
 QUICK = settings(derandomize=True, deadline=None, max_examples=150)
@@ -54,3 +54,10 @@ def test_an_object_cut_in_exact_halves_matches_once():
 def test_people_count_equally():
     found = np.array([1, 1, 2, 2])
     assert region_scores(found, [found, np.ones(4)])["covering"] == 0.75
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int32, float])
+@pytest.mark.parametrize("shape", [(0,), (1,), (7, 9), (3, 4, 5)])
+def test_distinct_labels_are_numpys(dtype, shape):
+    labels = np.random.default_rng(0).integers(6, size=shape).repeat(3, axis=0).astype(dtype).T
+    assert np.array_equal(distinct_labels(labels), np.unique(labels))
