@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hncseg.arrays import Array
+from hncseg.arrays import Array, Floats
 from hncseg.cuts.chain import Chain
 from hncseg.image.breakpoints import breakpoint_table
 from hncseg.image.plain import PlainTask
@@ -17,8 +17,6 @@ from hncseg.io.spreadsheet import encode_csv
 from hncseg.io.tiff_writing import encode_tiff
 from hncseg.pipeline.job import Encoded, Job, Outcome
 from hncseg.pipeline.load import load_page, load_settings
-from hncseg.render.chain import chain_plot, varied_sets
-from hncseg.render.figures import drawn_on, panel_sheet, thumbnail
 
 SHEET_COLUMNS, SHEET_MASKS, SHEET_INCHES = 4, 12, 3.0
 
@@ -37,7 +35,7 @@ def breakpoints_file(job: Job) -> Outcome:
     encoders = {
         "breakpoints": lambda: Encoded(".csv", _encode_table(table)),
         "levels": lambda: Encoded(".tif", encode_tiff([levels[..., None]], None)),
-        "plot": lambda: Encoded(".png", sign_png(chain_plot(table, levels, best))),
+        "plot": lambda: Encoded(".png", sign_png(_plot(table, levels, best))),
         "sheet": lambda: Encoded(".png", sign_png(_sheet(task, chain, table, best))),
     }
     facts = {
@@ -56,7 +54,16 @@ def _encode_table(table: Mapping[str, Array]) -> bytes:
     return encode_csv(list(table), ([None if math.isnan(x) else x for x in row] for row in rows))
 
 
+def _plot(table: Mapping[str, Array], levels: Floats, best: int | None) -> bytes:
+    from hncseg.render.chain import chain_plot  # Matplotlib loads only if something is drawn
+
+    return chain_plot(table, levels, best)
+
+
 def _sheet(task: PlainTask, chain: Chain, table: Mapping[str, Array], best: int | None) -> bytes:
+    from hncseg.render.chain import varied_sets
+    from hncseg.render.figures import drawn_on, panel_sheet, thumbnail
+
     picture, panels = task.space.picture, []
     small = thumbnail(picture)
     for k in varied_sets(table["size"], SHEET_MASKS, best):

@@ -15,12 +15,12 @@ from hncseg.image.hints import size_text
 from hncseg.io.images import read_labels
 from hncseg.io.png import sign_png
 from hncseg.metrics.objects import iou
+from hncseg.metrics.partitions import distinct_labels
 from hncseg.pipeline.evaluate import TRIMAP, as_mask
 from hncseg.pipeline.job import Encoded, Job, Outcome
 from hncseg.pipeline.load import load_page, load_settings
 from hncseg.pipeline.save import encode
 from hncseg.pipeline.summary import summary_row
-from hncseg.render.figures import comparison_figure
 
 Truth = tuple[Mask, Mask]  # the object, and the pixels that are not scored
 _DRAWING = threading.Lock()  # a Dask worker runs jobs in threads, and Matplotlib allows one
@@ -48,6 +48,8 @@ def compare_file(job: Job) -> Outcome:
     for kind in job.outputs.kinds:
         method, _, form = kind.partition("_")
         if kind == "figure":
+            from hncseg.render.figures import comparison_figure  # loads Matplotlib
+
             with _DRAWING:
                 files[kind] = Encoded(".png", comparison_figure(raster.picture, found))
         elif side := sides[method]:
@@ -64,7 +66,7 @@ def _read_truth(job: Job, path: Path, shape: tuple[int, ...]) -> Truth:
     labels = read_labels(path, max_megapixels=job.reading.max_megapixels)
     if labels.shape != shape:
         raise InputError(f"{path} is {size_text(labels.shape)}, the image {size_text(shape)}")
-    unsure = (labels == TRIMAP[1]) & np.array_equal(np.unique(labels), TRIMAP)
+    unsure = (labels == TRIMAP[1]) & np.array_equal(distinct_labels(labels), TRIMAP)
     return as_mask(labels * ~unsure), unsure
 
 
