@@ -14,6 +14,8 @@ ROUNDS = 2
 # After a round, the odds are this much of the hints' and this bias, and so much of the look where
 # it is like the object's or unlike it. The second is what opens gaps between legs.
 HINTS, BIAS, LIKE, UNLIKE = 0.65, -0.55, 1.1, 1.7
+# Grey looks give weaker odds, which the same bias would outweigh.
+GREY_BIAS = -0.1
 # Levels beyond this are not told apart.
 SURE = 30.0
 # The sets of the chain that compete. One pays for a soft outline, for each side of the box that
@@ -37,6 +39,7 @@ def patch_odds(clues: Clues, connected: bool) -> Floats:
     """
     patches, marked = clues.patches, clues.inside > 0
     odds = prior = clues.odds()
+    bias = GREY_BIAS if patches.survey.is_grey else BIAS
     for _ in range(ROUNDS):
         mask = _solver(clues, odds).cut_at(0.0)
         if connected:
@@ -44,7 +47,7 @@ def patch_odds(clues: Clues, connected: bool) -> Floats:
         if mask.all() or not mask.any():
             break
         look = patches.density(patches.areas * mask) - patches.density(patches.areas * ~mask)
-        odds = HINTS * prior + np.where(look > 0, LIKE, UNLIKE) * look + BIAS
+        odds = HINTS * prior + np.where(look > 0, LIKE, UNLIKE) * look + bias
     levels = _solver(clues, odds).levels(-SURE, SURE).clip(-SURE, SURE)
     if connected:
         levels = flooded(patches.graph, levels, marked)

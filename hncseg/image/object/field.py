@@ -34,8 +34,8 @@ SPECK, TWO_TONED = 0.25, 0.12
 HUDDLE = 0.12
 # The grid is made fine enough to give a typical object this many blocks, up to a limit.
 BLOCKS_PER_OBJECT, MOST_BLOCKS = 120, 1_000_000
-# A hole of less than this share of a typical object is shading, not a gap.
-PINHOLE = 0.06
+# Under these shares of a typical object, a part is dust, and a hole is shading.
+DUST, PINHOLE = 0.005, 0.06
 # A close-up magnifies a large picture this much, and must show as many objects.
 CLOSE_UP = 7
 # The log odds of a block that has twice the threshold's contrast.
@@ -75,8 +75,9 @@ class Field:
         """Return each block's log odds of being object. Objects with a `refused` block go."""
         threshold = self._threshold(CONTRAST_POWER)
         odds: Floats = STEEPNESS * (self.contrast.astype(np.float64) / threshold - 1)
-        areas = np.ones(len(odds))
-        odds = filled(self._graph, odds, areas, PINHOLE * self._typical_area)
+        areas, typical = np.ones(len(odds)), self._typical_area
+        odds = -filled(self._graph, -odds, areas, DUST * typical)
+        odds = filled(self._graph, odds, areas, PINHOLE * typical)
         if not refused.any():
             return odds
         return np.where(attached(self._graph, odds > 0, refused), -STEEPNESS, odds)
@@ -154,7 +155,7 @@ class Field:
         return Graph(grid.n_nodes, grid.u, grid.v, np.ones(len(grid.u)))
 
     def _count(self) -> float:
-        """Count the objects beyond the first, as if they were of one size; a speck counts as more."""
+        """Count the objects beyond the first, as if of one size; a lone speck counts double."""
         shape, count = self.survey.blocks.shape, self._areas.sum() / self._typical_area
         places = np.nonzero(self._cores.reshape(shape))
         reach = (np.ptp(np.quantile(places, (0.03, 0.97), axis=1), axis=0) + 1) / shape

@@ -130,7 +130,8 @@ class ObjectFinder:
         connected = box is None and bool((block_marks & OBJECT).any())
         odds = patch_odds(Clues.of(patches, block_marks, box or survey.blocks.window), connected)
         chosen, odds = odds > 0, squeezed(odds).take(patches.member)
-        if connected or box is not None:  # without hints the object's colours are too unsure
+        # One block's colour proves too little in grey, or if no hint vouches for the object.
+        if (connected or box is not None) and not survey.is_grey:
             odds += BLOCK_COLOR * color_odds(patches, chosen)
         draft = Draft(survey, marks, block_marks, odds.clip(*BETA_RANGE), connected)
         return draft if draft.coarse().any() else draft.at_first_set()

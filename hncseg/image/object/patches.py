@@ -20,8 +20,9 @@ COMPACTNESS = 8.0
 JITTER = 0.4
 # How much the log of roughness counts beside colour, and the roughness that is taken for none.
 TEXTURE, SMOOTH = 0.45, 0.15
-# Looks this far apart are unlike, in a picture's commonest colours.
-BANDWIDTH = 0.21
+# Looks this far apart are unlike, in a picture's commonest colours. With fewer dimensions to
+# fill, grey looks can be told apart more finely.
+BANDWIDTH, GREY_BANDWIDTH = 0.21, 0.14
 # The bandwidth narrows among common looks and widens among rare ones, by this power.
 ADAPTATION = 0.4
 # The density of a look that was never seen. It bounds what colour alone can prove.
@@ -155,7 +156,8 @@ class Patches:
     @cached_property
     def _affinities(self) -> Floats:
         """How alike each two patches look. None counts for itself, or it would confirm itself."""
-        looks = np.ascontiguousarray(self._looks.T / BANDWIDTH, np.float32)
+        bandwidth = GREY_BANDWIDTH if self.survey.is_grey else BANDWIDTH
+        looks = np.ascontiguousarray(self._looks.T / bandwidth, np.float32)
         affinities = np.empty((len(self.sizes),) * 2, np.float32)
         _compare(looks, np.ones(len(self.sizes), np.float32), affinities)
         crowding = np.log(np.einsum("ij,j", affinities, self.areas.astype(np.float32)))

@@ -69,6 +69,11 @@ class Survey:
         return self.of(self.colors, blocks, self.options, self.pixel_weights, self.evenness)
 
     @property
+    def is_grey(self) -> bool:
+        """Whether the picture has one channel."""
+        return self.tones.shape[1] == 1
+
+    @property
     def is_flat(self) -> bool:
         """Whether all blocks have one colour."""
         return np.array_equal(self.tones[1:], self.tones[:-1])
