@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
 
@@ -95,12 +96,13 @@ class HNCClustering(ClusterMixin, BaseEstimator):
             n_neighbors=self.n_neighbors,
             random_state=self.random_state,
         )
+        graph, position = _near_in_memory(graph)
         least = min(self.min_share, SMALLEST_OF_MEAN / self.n_clusters) * graph.degrees.sum()
         splitter = partial(_split, least_volume=least)
         hierarchy = recursive_cuts(
             graph, self.n_clusters, splitter=splitter, node_weights=graph.degrees
         )
-        self.labels_ = _largest_first(hierarchy.finest[node_of_row])
+        self.labels_ = _largest_first(hierarchy.finest[position[node_of_row]])
         self.n_clusters_, self.cut_values_ = hierarchy.n_parts, hierarchy.values
         return self
 
@@ -164,16 +166,31 @@ def _with_far_edges(near: Graph, points: Floats, random: np.random.RandomState) 
     would be a perfect cut, however unlike its rows.
     """
     n = len(points)
+    order = random.permutation(n).astype(INDEX)
+    shuffled = points[order]
     rows = np.tile(np.arange(n, dtype=INDEX), FAR_EDGES)
     partners, squared = rows.copy(), np.full(len(rows), np.inf)
     for _ in range(FAR_DRAWS):
-        drawn = (rows + random.randint(1, n, len(rows))) % n
-        to_drawn = squared_distances(points, rows, drawn)
+        # One offset serves all the shuffled rows, which reads them in order.
+        drawn = (rows + np.repeat(random.randint(1, n, FAR_EDGES), n)) % n
+        to_drawn = squared_distances(shuffled, rows, drawn)
         nearer = to_drawn < squared
         partners[nearer], squared[nearer] = drawn[nearer], to_drawn[nearer]
     share = FAR_SHARE / np.sqrt(1 + n / FAR_ROWS)
     weights = np.full(len(rows), share * near.weights.sum() / len(rows))
-    return Graph(n, np.r_[near.u, rows], np.r_[near.v, partners], np.r_[near.weights, weights])
+    u, v = np.r_[near.u, order[rows]], np.r_[near.v, order[partners]]
+    return Graph(n, u, v, np.r_[near.weights, weights])
+
+
+def _near_in_memory(graph: Graph) -> tuple[Graph, Integers]:
+    """Renumber the nodes so that heavy edges join close numbers, which speeds up large cuts."""
+    heavy = graph.weights >= graph.weights.sum() / (2 * len(graph.weights) or 1)
+    skeleton = Graph(graph.n_nodes, graph.u[heavy], graph.v[heavy], graph.weights[heavy])
+    order = reverse_cuthill_mckee(skeleton.to_scipy(), symmetric_mode=True)
+    position = np.argsort(order).astype(INDEX)
+    u, v = position[graph.u], position[graph.v]
+    by_end = np.argsort(u, kind="stable")
+    return Graph(graph.n_nodes, u[by_end], v[by_end], graph.weights[by_end]), position
 
 
 def _split(part: Graph, *, node_weights: Floats | None, least_volume: float) -> Cut | None:
