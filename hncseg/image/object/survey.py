@@ -70,8 +70,8 @@ class Survey:
 
     @property
     def is_grey(self) -> bool:
-        """Whether the picture has one channel."""
-        return self.tones.shape[1] == 1
+        """Whether this is a 2-D picture of one channel. What suits those does not suit volumes."""
+        return self.tones.shape[1] == 1 and len(self.blocks.shape) == 2
 
     @property
     def is_flat(self) -> bool:
