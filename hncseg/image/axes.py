@@ -32,7 +32,9 @@ def as_picture(image: ArrayLike, spacing: Sequence[float] | None = None) -> Pict
             "an image must be numbers of shape (height, width) or (depth, height, width), with or "
             f"without channels last, not {values.dtype} of shape {values.shape}"
         )
-    n_axes = values.ndim - has_channels(values.shape) if spacing is None else _checked_length(spacing)
+    n_axes = (
+        values.ndim - has_channels(values.shape) if spacing is None else _checked_length(spacing)
+    )
     if values.ndim - n_axes not in (0, 1):
         raise InputError(f"a spacing of {n_axes} lengths does not suit the shape {values.shape}")
     picture = Picture.from_array(values) if n_axes == 2 else _volume(values)

@@ -70,6 +70,6 @@ def similarities(squared_steps: Floats, options: GraphOptions) -> Floats:
     steps = squared_steps if gaussian else np.sqrt(squared_steps)
     alpha = options.alpha
     if alpha is None:
-        mean = steps.mean() if steps.size else 0.0
+        mean = float(steps.mean()) if steps.size else 0.0
         alpha = (0.5 if gaussian else 1.0) / (mean or 1)
     return np.exp(-alpha * steps)

@@ -145,7 +145,7 @@ class SNC(ClassifierMixin, BaseEstimator):
     def _unsure(self) -> bool:
         """Whether λ was tuned on only a handful of rows of one of two classes."""
         counts = np.bincount(self._labelled.codes)
-        return self.lam is None and len(counts) == 2 and counts.min() < tuning.NEUTRAL_ROWS
+        return self.lam is None and len(counts) == 2 and int(counts.min()) < tuning.NEUTRAL_ROWS
 
     def _margins(self, X: Any, window: Window) -> Floats:
         points = self._encoder.points(as_frame(self, X, reset=False))

@@ -98,7 +98,7 @@ class HNCClustering(ClusterMixin, BaseEstimator):
         )
         graph, position = _near_in_memory(graph)
         least = min(self.min_share, SMALLEST_OF_MEAN / self.n_clusters) * graph.degrees.sum()
-        splitter = partial(_split, least_volume=least)
+        splitter = partial(_split, least_volume=float(least))
         hierarchy = recursive_cuts(
             graph, self.n_clusters, splitter=splitter, node_weights=graph.degrees
         )
@@ -198,7 +198,7 @@ def _split(part: Graph, *, node_weights: Floats | None, least_volume: float) -> 
     degrees = weights_of_nodes(part, node_weights)
     if not degrees.sum() > 2 * least_volume:
         return None
-    cut = best_split(part, "q-normalized", degrees, least_volume / degrees.sum())
+    cut = best_split(part, "q-normalized", degrees, least_volume / float(degrees.sum()))
     if cut is None:
         return None
     outward = degrees - part.degrees

@@ -33,7 +33,7 @@ def scatter_figure(points: Floats, codes: Integers, names: Sequence[str], n_give
         axes.set(title=f"{title}: {len(members):,} rows", xlabel="first component")
         axes.spines[["top", "right"]].set_visible(False)
     every_axes[0].set_ylabel("second component")
-    _add_legend(figure, [names[code] for code in by_size])
+    _add_legend(figure, [names[code] for code in by_size.tolist()])
     return as_png(figure)
 
 

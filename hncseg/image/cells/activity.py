@@ -106,7 +106,7 @@ def _binned(movie: Movie) -> Floats:
 def _origin_and_unit(frame: Floats) -> tuple[float, float]:
     """A scale on which single precision loses nothing, whatever the movie's offset and unit."""
     values = frame[np.isfinite(frame)]
-    return (values.mean(), values.std() or 1.0) if values.size else (0.0, 1.0)
+    return (float(values.mean()), float(values.std()) or 1.0) if values.size else (0.0, 1.0)
 
 
 def _centred(values: Floats) -> Floats:

@@ -84,7 +84,7 @@ class Superpixels:
     def _without_slivers(self, edges_per_side: float) -> Self:
         """Give each sliver to the plump neighbour that is nearest in colour."""
         graph, areas = self.borders.graph, self.areas
-        limit = max(SLIVER * edges_per_side, 2 * graph.degrees.sum() / areas.sum())
+        limit = max(SLIVER * edges_per_side, float(2 * graph.degrees.sum() / areas.sum()))
         thin = graph.degrees > limit * areas
         mixed = thin[graph.u] != thin[graph.v]
         u, v, likeness = graph.u[mixed], graph.v[mixed], np.exp(-self._color_steps()[mixed])
