@@ -5,7 +5,7 @@ The winner is then carried to ever finer graphs, where only a band along its out
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -57,16 +57,32 @@ def split_regions(finest: Regions, rule: Criterion) -> Cut | None:
     """Do the work of `best_split`, with the volumes as the criterion's node weights."""
     rule = rule.with_given_weights()
     levels, parents = _coarsen(finest)
-    searched = levels[-1]
-    found = [cut for mask in _proposals(searched, rule) if (cut := _search(searched, rule, mask))]
+    searched = _Chains(levels[-1], rule)
+    found = [cut for mask in _proposals(levels[-1], rule) if (cut := _search(searched, mask))]
     if not found:
         return None
     distinct = {cut.value: cut for cut in found}
     rivals = [cut for value, cut in distinct.items() if value <= RIVAL * min(distinct)]
-    best = min((_polish(searched, rule, cut) for cut in rivals), key=lambda cut: cut.value)
+    best = min((_polish(searched, cut) for cut in rivals), key=lambda cut: cut.value)
     for regions, parent in zip(levels[-2::-1], parents[::-1], strict=True):
-        best = _polish(regions, rule, replace(best, mask=best.mask[parent]))
+        best = _polish(_Chains(regions, rule), replace(best, mask=best.mask[parent]))
     return best
+
+
+@dataclass(frozen=True, eq=False)
+class _Chains:
+    """The chains of one graph. Each is solved once, since proposals often lead to the same."""
+
+    regions: Regions
+    rule: Criterion
+    known: dict[bytes, Cut | None] = field(default_factory=dict)
+
+    def best(self, seeds: Integers) -> Cut | None:
+        """Return the best set of the chain between these seeds."""
+        if (key := seeds.tobytes()) not in self.known:
+            problem = Problem(self.regions.graph, seeds, self.regions.volumes, None)
+            self.known[key] = Chain.solve(problem).best_allowed(self.rule)
+        return self.known[key]
 
 
 def _coarsen(finest: Regions) -> tuple[list[Regions], list[Integers]]:
@@ -128,11 +144,11 @@ def _balanced_union(volumes: Floats) -> Mask:
     return np.isin(np.arange(len(volumes)), order[: last + 1])
 
 
-def _search(regions: Regions, rule: Criterion, mask: Mask) -> Cut | None:
+def _search(chains: _Chains, mask: Mask) -> Cut | None:
     """Improve a proposal by chains that are seeded ever more sparsely."""
-    volumes, best = regions.volumes, None
+    graph, volumes, rule, best = chains.regions.graph, chains.regions.volumes, chains.rule, None
     if rule.allows(volumes[mask].sum(), volumes[~mask].sum()):
-        best = Cut(mask, rule.of_mask(regions.graph, mask, volumes))
+        best = Cut(mask, rule.of_mask(graph, mask, volumes))
     heaviest_first = np.argsort(-volumes, kind="stable")
     for share in CORE_SHARES:
         mask = mask if best is None else best.mask
@@ -141,15 +157,15 @@ def _search(regions: Regions, rule: Criterion, mask: Mask) -> Cut | None:
             nodes = heaviest_first[part[heaviest_first]]
             total = np.cumsum(volumes[nodes])
             seeds[nodes[: 1 + np.searchsorted(total, share * total[-1])]] = seed
-        best = _lowest([best, _best_of_chain(regions, rule, seeds)])
+        best = _lowest([best, chains.best(seeds)])
     return best
 
 
-def _polish(regions: Regions, rule: Criterion, best: Cut) -> Cut:
+def _polish(chains: _Chains, best: Cut) -> Cut:
     """Improve a set by chains in which only a band along its outline is free."""
     for _ in range(MOST_POLISHES):
-        old, seeds = best, _all_but_a_band(regions.graph, best.mask)
-        best = _lowest([_best_of_chain(regions, rule, seeds), old]) or old
+        old, seeds = best, _all_but_a_band(chains.regions.graph, best.mask)
+        best = _lowest([chains.best(seeds), old]) or old
         if best.value >= (1 - LEAST_GAIN) * old.value:
             break
     return best
@@ -162,10 +178,6 @@ def _all_but_a_band(graph: Graph, mask: Mask) -> Integers:
     for part, seed in (mask, SOURCE), (~mask, SINK):
         seeds[part & (depth == depth[part].max())] = seed
     return seeds
-
-
-def _best_of_chain(regions: Regions, rule: Criterion, seeds: Integers) -> Cut | None:
-    return Chain.solve(Problem(regions.graph, seeds, regions.volumes, None)).best_allowed(rule)
 
 
 def _lowest(cuts: Iterable[Cut | None]) -> Cut | None:
