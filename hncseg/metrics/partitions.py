@@ -34,7 +34,7 @@ class Overlaps:
         n_true = int(theirs.max(initial=0)) + 1
         pairs, pair = np.unique(ours * n_true + theirs, return_inverse=True)
         rows, columns = np.divmod(pairs, n_true)
-        shared = np.bincount(pair, np.diff(starts, append=found.size))
+        shared = np.bincount(pair, np.diff(starts, append=found.size)).astype(float)
         return cls(rows, columns, shared, np.bincount(rows, shared), np.bincount(columns, shared))
 
     @property
