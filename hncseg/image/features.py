@@ -41,6 +41,10 @@ def checked_features(features: ArrayLike, shape: tuple[int, ...]) -> Floats:
         raise InputError(
             f"the features have shape {given.shape}, with channels first; put them last"
         )
+    if given.shape[:ndim] == shape[::-1] != shape:
+        raise InputError(
+            f"the features have shape {given.shape}, but the image has {shape}; transpose them"
+        )
     with np.errstate(over="ignore"):
         values = given.reshape(*given.shape[:ndim], -1).astype(np.float32, copy=False)
     if not np.isfinite(values).all():

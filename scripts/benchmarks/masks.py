@@ -74,7 +74,8 @@ def peer_marks(hints, shape):
             cv2.circle(marks, point, CLICK_RADIUS, label, cv2.FILLED)
     if hints.scribbles is None and (hints.box is None or not marks.any()):
         frame = np.ones(shape, bool)
-        frame[tuple(slice(round(FRAME * size), -round(FRAME * size)) for size in shape)] = False
+        widths = [max(int(FRAME * size), 1) for size in shape]
+        frame[tuple(slice(width, -width) for width in widths)] = False
         marks[frame & (marks == 0)] = BACKGROUND
     return marks
 

@@ -30,7 +30,12 @@ def test_features_are_interpolated_or_averaged_onto_the_picture():
 
 @pytest.mark.parametrize(
     ("features", "cause"),
-    [(np.zeros((8, 3, 4)), "channels first"), ([[np.nan]], "finite"), ([1, 2], "shape")],
+    [
+        (np.zeros((8, 3, 4)), "channels first"),
+        (np.zeros((4, 3)), "transpose"),
+        ([[np.nan]], "finite"),
+        ([1, 2], "shape"),
+    ],
 )
 def test_faulty_features_name_the_cause(features, cause):
     with pytest.raises(InputError, match=cause):
