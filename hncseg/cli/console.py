@@ -75,8 +75,13 @@ class Console:
 
     def _print(self, text: str, err: bool = False) -> None:
         with nullcontext() if self._bar is None else self._bar.external_write_mode():
-            stream = sys.stderr if err else sys.stdout
-            click.echo(text.encode(stream.encoding, "backslashreplace"), err=err)
+            echo(text, err)
+
+
+def echo(text: str, err: bool = False) -> None:
+    """Print a line, spelling out the characters that the stream cannot encode."""
+    if stream := sys.stderr if err else sys.stdout:
+        click.echo(text.encode(stream.encoding, "backslashreplace"), err=err)
 
 
 def list_outputs(report: Report) -> str:

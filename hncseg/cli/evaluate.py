@@ -6,6 +6,7 @@ from statistics import fmean
 
 import click
 
+from hncseg.cli.console import echo, printable
 from hncseg.errors import InputError
 
 HEADINGS = {"iou": "IoU", "dice": "Dice", "boundary_f": "Boundary F", "pri": "PRI", "vi": "VI"}
@@ -48,10 +49,10 @@ def command(found: Path, truth: Path, ignore: int | None, kind: str | None, as_j
         try:
             scored = score_pair(pair, ignore, kind)
         except InputError as error:
-            click.echo(f"Error: {error}", err=True)
+            echo(printable(f"Error: {error}"), err=True)
             outcome: dict[str, object] = {"status": "error", "error": str(error)}
         else:
-            rows.append((pair.name, scored.scores))
+            rows.append((printable(pair.name), scored.scores))
             notes += scored.notes
             outcome = {"status": "ok", **scored.scores}
         if as_json:
@@ -77,4 +78,4 @@ def _print_table(rows: list[tuple[str, dict[str, float]]], n_pairs: int) -> None
     ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for name, *cells in lines:
-        click.echo("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
+        echo("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))

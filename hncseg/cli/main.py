@@ -58,5 +58,8 @@ def run() -> None:
     messages.setLevel(logging.INFO)
     try:
         main(prog_name="hncseg")
+    except OSError as error:  # such as a full disk behind standard output
+        sys.stdout = None  # or Python would try it once more at exit
+        sys.exit(f"Error: {error}")
     finally:
         gc.freeze()  # spares the collection at exit

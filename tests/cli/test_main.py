@@ -1,0 +1,26 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.pictures import disc, save
+
+
+def evaluate(mask, stdout=subprocess.PIPE, **environment):
+    command = [sys.executable, "-m", "hncseg", "evaluate", mask, mask]
+    environment = os.environ | {"PYTHONUNBUFFERED": ""} | environment
+    return subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, env=environment)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_behind_standard_output_is_one_line(tmp_path):
+    with Path("/dev/full").open("wb") as full:
+        run = evaluate(save(tmp_path / "mask.png", disc()), full)
+    assert (run.returncode, run.stderr) == (1, b"Error: [Errno 28] No space left on device\n")
+
+
+def test_names_are_spelled_out_where_they_cannot_be_printed(tmp_path):
+    run = evaluate(save(tmp_path / "写\x1b[2J.png", disc()), PYTHONIOENCODING="cp1252")
+    assert run.returncode == 0 and rb"\u5199\x1b[2J" in run.stdout
