@@ -32,7 +32,7 @@ class Scores(NamedTuple):
     def of(cls, truth: Integers, predicted: Integers, n_classes: int) -> "Scores":
         """Score predicted class numbers."""
         precision, recall, f1, rows = precision_recall_fscore_support(
-            truth, predicted, labels=np.arange(n_classes), zero_division=0
+            truth, predicted, labels=np.arange(n_classes), average=None, zero_division=0
         )
         return cls(f1, precision, recall, rows.astype(int), float(np.mean(truth == predicted)))
 

@@ -87,7 +87,10 @@ class RegionTask:
     ) -> Self:
         """Build the superpixels' graph, or the plain one if an option belongs to that."""
         if hints:
-            raise OptionError("regions takes no fg, bg or box, and scribbles only in segment")
+            raise OptionError(
+                "regions takes no fg, bg or box; to steer it, give hncseg segment scribbles with "
+                "a label for each region"
+            )
         if settings.plain_graph_options():
             return cls._on_pixels(PlainTask.pose(picture, hints, settings, most_pixels))
         return cls._on_superpixels(picture, settings)
