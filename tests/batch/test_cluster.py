@@ -43,9 +43,11 @@ def test_the_same_bytes_though_a_worker_is_killed(start, start_cluster, folder, 
     here.mkdir()
     relative = os.path.relpath(folder, here)
     run = start("hncseg", "segment", relative, "--scheduler", address, "--json", cwd=here)
-    assert json.loads(run.stdout.readline())["status"] == "ok"
-    assert len(tree(here)) < len(expected)
+    # Reports come in order, so the first may come only when all the work is done.
+    while run.poll() is None and not any(here.rglob("*_mask.png")):
+        time.sleep(0.01)
     workers[0].kill()
+    assert len(list(here.rglob("*.png"))) < len(expected)
     assert "40 done, 0 skipped, 1 failed" in run.communicate(timeout=90)[1]
     written = tree(here / "hncseg-out")
     assert {k: v for k, v in written.items() if not k.endswith(".part")} == expected
