@@ -12,6 +12,8 @@ from hncseg.image.picture import Picture
 
 # A third axis holds up to 4 colours, or up to 16 bands if the other axes are twice as long.
 MOST_COLOURS, MOST_BANDS = 4, 16
+# Pillow's modes whose arrays are not what a viewer shows: indices, or black where alpha would be.
+CODED_MODES = ("P", "PA", "CMYK", "YCbCr", "HSV")
 
 
 def has_channels(shape: Sequence[int]) -> bool:
@@ -26,6 +28,8 @@ def as_picture(image: ArrayLike, spacing: Sequence[float] | None = None) -> Pict
 
     `spacing` is (x, y) or (x, y, z), so it also says which of the two a three-axis array is.
     """
+    if hasattr(image, "convert") and getattr(image, "mode", None) in CODED_MODES:
+        image = image.convert("RGBA")
     values = np.asarray(image)
     if values.dtype.kind not in "biuf" or values.ndim not in (2, 3, 4) or not values.size:
         raise InputError(
