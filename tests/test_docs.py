@@ -121,7 +121,9 @@ def parse(line):
         command = main.get_command(click.Context(main), name)
         command.make_parser(click.Context(command)).parse_args(arguments)
     for script in (ROOT / word for word in words if word.startswith("scripts/")):
-        assert script.is_file(), line
+        source = script.read_text("utf-8")
+        if script.suffix == ".py":  # shell scripts pass their options on
+            assert all(f'"{word}"' in source for word in words if word.startswith("--")), line
     if words[0] == "make":
         assert f"\n{words[1]}:" in (ROOT / "Makefile").read_text(), line
 
