@@ -36,6 +36,8 @@ ZOOM_MARGIN, ZOOM_SHARE, LEAST_MARGIN = 1.0, 0.15, 12
 RESOLVED, KEPT_SHARE = 4, 0.3
 # How much a block's own colour counts beside its patch's odds: fine detail against speckle.
 BLOCK_COLOR = 0.6
+# Odds stay strictly inside the range of β, so that its ends reach every block.
+SUREST = 0.99 * BETA_RANGE[1]
 
 NOTHING_STANDS_OUT = "Nothing stands out: mark the object with --fg, or raise --beta."
 
@@ -133,7 +135,7 @@ class ObjectFinder:
         # One block's colour proves too little in grey, or if no hint vouches for the object.
         if (connected or box is not None) and not survey.is_grey:
             odds += BLOCK_COLOR * color_odds(patches, chosen)
-        draft = Draft(survey, marks, block_marks, odds.clip(*BETA_RANGE), connected)
+        draft = Draft(survey, marks, block_marks, odds.clip(-SUREST, SUREST), connected)
         return draft if draft.coarse().any() else draft.at_first_set()
 
     def _survey(self, window: Window, evenness: float) -> Survey:
