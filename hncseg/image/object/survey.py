@@ -24,6 +24,8 @@ FAINTEST = 0.01
 ROUNDING_NOISE = 1e-3**2
 # Of about this many steps between neighbours, the colour scale is estimated.
 STEP_SAMPLE = 10_000
+# A node weight below this share of the mean is none. A sharp α makes degrees underflow.
+WEIGHTLESS = 1e-9
 # By the number of neighbours, the sum of 1 / length over the edges that cross a block's side.
 CROSSING = {4: 1.0, 8: 2.41, 6: 1.0, 18: 3.83, 26: 6.14}
 
@@ -135,7 +137,8 @@ class Survey:
             weights *= features_on(given, self.blocks.shape).ravel()
         elif isinstance(self.options.node_weights, str):
             weights *= self.graph.degrees
-        return weights / (weights.mean() or 1)
+        weights /= weights.mean() or 1
+        return np.where(weights > WEIGHTLESS, weights, 0)
 
     @cached_property
     def frame(self) -> list[Integers]:
