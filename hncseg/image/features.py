@@ -10,6 +10,7 @@ from hncseg.errors import InputError
 
 # Principal axes are fitted to about this many pixels; more would cost time and change little.
 AXIS_SAMPLE = 50_000
+LEAST_GRID = 5  # cells a side; a shorter axis is more likely to be colours
 
 
 def features_on(features: ArrayLike, shape: tuple[int, ...]) -> Floats:
@@ -37,7 +38,7 @@ def checked_features(features: ArrayLike, shape: tuple[int, ...]) -> Floats:
             f"features must be numbers of shape ({axes}) or ({axes}, channels), "
             f"not {given.dtype} of shape {given.shape}"
         )
-    if given.shape[1:] == shape != given.shape[:-1]:
+    if _channels_first(given.shape, shape):
         raise InputError(
             f"the features have shape {given.shape}, with channels first; put them last"
         )
@@ -63,6 +64,21 @@ def principal_channels(values: Array, count: int) -> Array:
     sample -= centre
     axes = np.linalg.eigh(sample.T @ sample).eigenvectors[:, : -count - 1 : -1]
     return (values - centre.astype(np.float32)) @ axes.astype(np.float32)
+
+
+def _channels_first(given: tuple[int, ...], shape: tuple[int, ...]) -> bool:
+    """Whether the last axes, and not the first, look like a grid over the picture."""
+    if len(given) == len(shape) or given[:-1] == shape:
+        return False
+    return given[1:] == shape or (_is_grid(given[1:], shape) and not _is_grid(given[:-1], shape))
+
+
+def _is_grid(grid: tuple[int, ...], shape: tuple[int, ...]) -> bool:
+    """Whether a grid is in proportion to the picture or, as a network's often is, square."""
+    scales = np.divide(grid, shape)
+    return min(grid) >= LEAST_GRID and (
+        len(set(grid)) == 1 or np.allclose(scales, scales[0], rtol=0.1, atol=0)
+    )
 
 
 def _resize_axis(values: Floats, axis: int, size: int) -> Floats:

@@ -42,6 +42,14 @@ def test_faulty_features_name_the_cause(features, cause):
         features_on(features, (3, 4))
 
 
+@pytest.mark.parametrize("grid", [(16, 16), (10, 15)])
+@pytest.mark.parametrize("channels", [3, 64])
+def test_a_coarse_grid_with_channels_first_is_refused(grid, channels):
+    assert features_on(np.zeros((*grid, channels)), (40, 60)).shape == (40, 60, channels)
+    with pytest.raises(InputError, match="channels first"):
+        features_on(np.zeros((channels, *grid)), (40, 60))
+
+
 def test_principal_channels_keep_distances_in_a_subspace():
     rng = np.random.default_rng(0)
     values = rng.normal(size=(50, 3)) @ rng.normal(size=(3, 20))
