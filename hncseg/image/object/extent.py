@@ -91,5 +91,5 @@ def _flaws(clues: Clues, mask: Mask) -> float:
         reach = np.concatenate([-offsets.min(axis=0), offsets.max(axis=0)])
         flaws += SHORTFALL * np.maximum(1 - SLACK - reach, 0).sum()
     elif not clues.inside.any():
-        flaws += SMALLNESS * max(np.log(SMALL / (patches.areas @ mask)), 0)
+        flaws += SMALLNESS * max(float(np.log(SMALL / (patches.areas @ mask))), 0)
     return float(flaws)

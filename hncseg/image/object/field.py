@@ -92,7 +92,7 @@ class Field:
         gap, noise = float(inside.mean() - outside.mean()), float(outside.std()) + 1 / 255
         if gap < LEAST_GAP * noise:
             return 0.0
-        if max(inside.std(), noise) < TWO_TONED * gap:
+        if max(float(inside.std()), noise) < TWO_TONED * gap:
             return math.inf
         return self._count() * gap / noise / self._raggedness() ** 4
 
@@ -147,7 +147,7 @@ class Field:
     @property
     def _typical_area(self) -> float:
         """The area of the object that an average object block is in, which specks hardly lower."""
-        return float(self._areas @ self._areas / max(self._areas.sum(), 1))
+        return float(self._areas @ self._areas / max(float(self._areas.sum()), 1))
 
     @cached_property
     def _graph(self) -> Graph:

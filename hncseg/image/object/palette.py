@@ -31,7 +31,7 @@ def color_odds(patches: Patches, chosen: Mask) -> Floats:
 
 
 def _bins(values: Floats) -> Integers:
-    width = max(BIN_WIDTH, np.ptp(values) / (MOST_BINS - 1))
+    width = max(BIN_WIDTH, float(np.ptp(values) / (MOST_BINS - 1)))
     return ((values - values.min()) / width).astype(np.intp)
 
 
