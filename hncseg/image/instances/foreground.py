@@ -6,7 +6,7 @@ from scipy import ndimage
 from hncseg.arrays import Floats, Mask
 from hncseg.cuts.solve import minimum_cut
 from hncseg.image.grid import Grid
-from hncseg.image.instances.relief import Relief
+from hncseg.image.instances.relief import Relief, highest
 from hncseg.image.object.blocks import grown
 
 # An object ends at this share of its own height: where a blurred edge is steepest.
@@ -38,7 +38,7 @@ def foreground(relief: Relief, valid: Mask, neighbors: int) -> Mask:
 
 
 def _thresholds(relief: Relief) -> Floats:
-    peaks = ndimage.maximum_filter(relief.smooth, relief.window(1))
+    peaks = highest(relief.smooth, relief.window(1))
     peaks = np.maximum(ndimage.uniform_filter(peaks, relief.window(0.5)), 0)
     # The root keeps a bright object, or a bright spot in one, from drowning what is beside it.
     return np.maximum(OUTLINE_LEVEL * np.minimum(peaks, np.sqrt(peaks)), LOWEST)

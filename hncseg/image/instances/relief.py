@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from hncseg.arrays import Floats
 from hncseg.image.instances.scale import Blob
+from hncseg.image.object.blocks import grown
 
 # Lengths are in diameters of the typical object.
 # What a square this wide fits into is background. Wider follows the lighting less closely.
@@ -84,7 +85,16 @@ def _background(values: Floats, window: tuple[int, ...]) -> Floats:
 
     A flat window would cut the top off a pool of light, so the broad trend is taken off first.
     """
-    trend = np.minimum(values, ndimage.grey_opening(values, window) + TREND_RISE)
+    trend = np.minimum(values, _opened(values, window) + TREND_RISE)
     for _ in range(2):
         trend = ndimage.uniform_filter(trend, window)
-    return trend + ndimage.uniform_filter(ndimage.grey_opening(values - trend, window), window)
+    return trend + ndimage.uniform_filter(_opened(values - trend, window), window)
+
+
+def _opened(values: Floats, window: tuple[int, ...]) -> Floats:
+    return highest(-highest(-values, window), window)
+
+
+def highest(values: Floats, window: tuple[int, ...]) -> Floats:
+    """Return the largest value in the window around each pixel."""
+    return grown(values, tuple(side // 2 for side in window))

@@ -122,14 +122,20 @@ class Blocks:
         return pooled
 
 
-def grown(values: Array, steps: int = 1) -> Array:
-    """Return the largest value within `steps` along each axis: of a mask, all that touches it."""
+def grown(values: Array, steps: int | tuple[int, ...] = 1) -> Array:
+    """Return the largest value within `steps` along each axis: of a mask, all that touches it.
+
+    Strides double, so a wide window takes few passes, and far less time than SciPy's filter.
+    """
     values = values.copy()
-    for axis in list(range(values.ndim)) * steps:
-        along = values.swapaxes(0, axis)
-        pairs = np.maximum(along[1:], along[:-1])
-        along[1:] = pairs
-        np.maximum(along[:-1], pairs, out=along[:-1])
+    for axis, most in enumerate(np.broadcast_to(steps, values.ndim).tolist()):
+        along, reach = values.swapaxes(0, axis), 0
+        while reach < most:
+            stride = min(reach + 1, most - reach)
+            pairs = np.maximum(along[stride:], along[:-stride])
+            along[stride:] = pairs
+            np.maximum(along[:-stride], pairs, out=along[:-stride])
+            reach += stride
     return values
 
 

@@ -48,6 +48,9 @@ def test_blocks_are_cubes_in_space():
 def test_grown_and_bounds(shape):
     values = np.random.default_rng(0).random(shape)
     assert np.array_equal(grown(values, 2), ndimage.maximum_filter(values, 5))
+    for steps in np.random.default_rng(0).integers(14, size=(20, values.ndim)):
+        expected = ndimage.maximum_filter(values, 2 * steps + 1, mode="nearest")
+        assert np.array_equal(grown(values, tuple(steps)), expected)
     assert bounds(values > 0.9) == ndimage.find_objects((values > 0.9).astype(int))[0]
 
 
