@@ -87,8 +87,8 @@ def row(workload, sizes, starter):
         calls = [time_call(workload.call, inputs) for inputs in sizes]
     if workload.peer:
         workload.peer(sizes[0])
-        peers = [time_call(workload.peer, sizes[1])]
-        peers += [time_call(workload.peer, sizes[2])] if peers[0][0] < SLOW_PEER else []
+        peers = [time_call(workload.peer, inputs) for inputs in sizes[:2]]
+        peers += [time_call(workload.peer, sizes[2])] if peers[1][0] < SLOW_PEER else []
     if workload.command:
         runs = [words_of(workload.command, inputs) for inputs in sizes]
         warm_up = [] if workload.call else runs[:1]
