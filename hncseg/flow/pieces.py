@@ -56,10 +56,13 @@ def refine(
             continue
         nodes = net.order[piece.start : piece.stop]
         mean, weightless = _mean_level(net, nodes)
-        beta, peak, stranded_side = min(max(mean, low), high), piece.peak, 0.0
+        # Each end of the window splits a piece only once, however the mean is rounded.
+        lowest = low if low > piece.floor else -np.inf
+        highest = high if high < piece.ceiling else np.inf
+        beta, peak, stranded_side = min(max(mean, lowest), highest), piece.peak, 0.0
         if len(nodes) > 1 and np.isfinite(beta):
             peak = _move_to(net, nodes, piece, beta)
-            balanced = low < mean < high
+            balanced = lowest < mean < highest
             stranded_side = find_cut(net, scratch, nodes, beta, balanced, weightless)
         level = min(max(beta if stranded_side else mean, piece.floor), piece.ceiling)
         if not stranded_side:

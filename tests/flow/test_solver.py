@@ -118,3 +118,16 @@ def test_ctrl_c_ends_a_solve_and_its_threads(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         hncseg.parametric_cut(*problem)
     assert threading.active_count() == before
+
+
+def test_levels_that_round_to_either_side_of_a_windows_end():
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        graph = hncseg.pixel_graph(rng.random((9, 9)), alpha=30)
+        q = rng.random(81)
+        costs = q * np.clip(rng.normal(0, 9, 81), -4, 4)
+        whole = hncseg.parametric_cut(graph, node_weights=q, costs=costs)
+        low, high = np.sort(rng.choice(whole.breakpoints, 2, replace=False))
+        found = hncseg.parametric_cut(graph, node_weights=q, costs=costs, window=(low, high))
+        between = (low < whole.levels) & (whole.levels < high)
+        np.testing.assert_allclose(found.levels[between], whole.levels[between], rtol=1e-9)
