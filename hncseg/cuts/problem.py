@@ -32,6 +32,8 @@ class Problem:
         costs: ArrayLike | None = None,
     ) -> Self:
         """Check and copy a caller's arrays. Seeds are node numbers, or a mask over the nodes."""
+        if not isinstance(graph, Graph):
+            raise InputError("the graph must come from Graph.from_edges, from_scipy or pixel_graph")
         side = np.zeros(graph.n_nodes, np.int8)
         side[_seeds(source, graph, "source")] = SOURCE
         sinks = _seeds(sink, graph, "sink")

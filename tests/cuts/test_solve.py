@@ -59,6 +59,11 @@ def test_a_window_gives_the_same_levels_inside_it(window):
         np.testing.assert_allclose(found, expected, rtol=1e-9)
 
 
+def test_a_matrix_is_not_a_graph():
+    with pytest.raises(InputError, match="from_scipy"):
+        hncseg.parametric_cut(PATH.to_scipy())
+
+
 def test_a_path_by_hand():
     chain = hncseg.parametric_cut(PATH, source=[0], sink=[3])
     assert chain.levels.tolist() == [-np.inf, -0.5, 0.6, np.inf]

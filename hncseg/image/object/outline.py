@@ -13,8 +13,9 @@ from hncseg.image.object.blocks import Blocks, grown
 from hncseg.image.object.paths import attached
 from hncseg.image.object.survey import Survey
 
-# Blocks shrink by at most this much in a step. Larger steps are fewer, with wider bands.
-MOST_ZOOM = 3.5
+# Blocks shrink by at most this much in a step, by dimension. Larger steps are fewer, with wider
+# bands.
+MOST_ZOOM = {2: 3.5, 3: 2.0}
 # How many blocks the outline may move in a step, and how far around them colours are learnt.
 BAND, REACH = 1, 2
 # A band of more nodes is cut in strips, which bounds the memory however long the outline.
@@ -34,7 +35,7 @@ def at_full_size(
     count = min(most_blocks, math.prod(blocks.sizes))
     last = Blocks.about(count, blocks.window, blocks.pixel_spacing)
     zoom = np.maximum(np.divide(last.shape, blocks.shape), 1)
-    n_steps = math.ceil(math.log(zoom.max(), MOST_ZOOM))
+    n_steps = math.ceil(math.log(zoom.max(), MOST_ZOOM[len(zoom)]))
     for step in range(1, n_steps + 1):
         shape = np.rint(survey.blocks.shape * zoom ** (step / n_steps)).astype(int)
         finer = Blocks(blocks.window, tuple(shape.tolist()), blocks.pixel_spacing)
