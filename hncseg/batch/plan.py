@@ -56,7 +56,9 @@ def plan(
 def _job(image: Input, stem: str, template: Job) -> Job:
     given = template.outputs
     outputs = replace(given, folder=given.folder / image.place, stem=given.stem or stem)
-    source = sys.stdin.buffer.read() if image.name == STDIO else image.path
+    source: Path | bytes = image.path
+    if image.name == STDIO:
+        source = sys.stdin.buffer.read() if sys.stdin else b""  # None if it was closed
     return replace(template, name=image.name, source=source, outputs=outputs)
 
 
