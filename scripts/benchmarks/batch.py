@@ -1,7 +1,6 @@
-"""Time whole commands: start-up, a large photo, and batches on one worker, two, and Dask.
+"""Time whole commands: start-up, and batches on one worker, two, and Dask.
 
     python scripts/benchmarks/batch.py startup --data PHOTOS
-    python scripts/benchmarks/batch.py large --data LARGE_PHOTOS
     python scripts/benchmarks/batch.py throughput --data PHOTOS
     python scripts/benchmarks/batch.py memory --data PHOTOS
     python scripts/benchmarks/batch.py same-bytes --data MIXED_FILES
@@ -19,7 +18,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import timeit
 from collections import Counter
 from pathlib import Path
 
@@ -80,17 +78,6 @@ def startup(files):
         print(f"{name:24}{seconds:6.3f} s {seconds / times[0]:6.2f} x")
 
 
-def large(files):
-    for file in files:
-        Image.open(file).convert("RGB").resize((6000, 4000)).save("large.jpg", quality=92)
-        decoding = min(timeit.repeat(lambda: Image.open("large.jpg").load(), number=1, repeat=3))
-        ((seconds, mib),) = medians([(*SEGMENT, "large.jpg")], rounds=2)
-        print(
-            f"{file.name} at 24 megapixels: decoding {decoding:.3f} s, "
-            f"command {seconds:.2f} s ({seconds / decoding:.1f} x), {mib:.0f} MiB"
-        )
-
-
 def throughput(files, count=300):
     photos(files, count, (480, 320))
     measure(*SEGMENT, "in/0.jpg")
@@ -136,7 +123,7 @@ def _run_into(folder, *options):
 
 
 def main():
-    parts = (startup, large, throughput, memory, same_bytes)
+    parts = (startup, throughput, memory, same_bytes)
     by_name = {part.__name__.replace("_", "-"): part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=by_name)
