@@ -29,7 +29,6 @@ PARTS = ("objects", "regions", "criteria", "graphs", "tables", "first-run")
 SCALES = (0.1, 1, 10)
 HNCSEG = (sys.executable, "-m", "hncseg")
 QUICK = 0.1  # seconds: a call that takes less is repeated, and its best time counts
-SLOW_PEER = 0.2  # seconds: a peer that takes more on the usual input is spared the largest
 FIRST_RUNS = (
     "segment photo.jpg",
     "segment photo.jpg --regions auto",
@@ -87,8 +86,7 @@ def row(workload, sizes, starter):
         calls = [time_call(workload.call, inputs) for inputs in sizes]
     if workload.peer:
         workload.peer(sizes[0])
-        peers = [time_call(workload.peer, inputs) for inputs in sizes[:2]]
-        peers += [time_call(workload.peer, sizes[2])] if peers[1][0] < SLOW_PEER else []
+        peers = [time_call(workload.peer, inputs) for inputs in sizes[: workload.peer_sizes]]
     if workload.command:
         runs = [words_of(workload.command, inputs) for inputs in sizes]
         warm_up = [] if workload.call else runs[:1]

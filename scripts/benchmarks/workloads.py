@@ -31,6 +31,7 @@ class Workload(NamedTuple):
     command: str = ""
     peer_name: str = ""
     peer: Callable | None = None
+    peer_sizes: int = 3  # 2 spares a slow peer the largest input
 
 
 def segmenting(source, options="", peer=(), **keywords):
@@ -80,9 +81,9 @@ def volume_watershed(inputs):
     return segmentation.watershed(slope, (smooth > high) + 2 * (smooth < low))
 
 
-FOREST = "random forest", fitting(RandomForestClassifier(random_state=0))
-EIGSH = "eigsh", lambda x: plain_eigsh(x.graph)
-FELZENSZWALB = "Felzenszwalb", lambda x: segmentation.felzenszwalb(x.photo, 500, min_size=1500)
+FOREST = "random forest", fitting(RandomForestClassifier(random_state=0)), 2
+EIGSH = "eigsh", lambda x: plain_eigsh(x.graph), 2
+FELZENSZWALB = "Felzenszwalb", lambda x: segmentation.felzenszwalb(x.photo, 500, min_size=1500), 2
 photo = partial(segmenting, "photo.jpg")
 
 WORKLOADS = {
@@ -190,6 +191,7 @@ WORKLOADS = {
             "cluster table.csv -k 6 --ignore label",
             "SpectralClustering",
             lambda x: SpectralClustering(6, affinity="nearest_neighbors").fit(x.rows),
+            peer_sizes=2,
         ),
         calling(
             "row_graph",
