@@ -10,10 +10,10 @@ BYTES_PER_PIXEL, BYTES_PER_EDGE = 110, 60  # at the peak, graph and solver toget
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")  # a container sees all its host's memory
 
 
-def require_memory(shape: tuple[int, ...], neighbors: int | None) -> None:
+def require_memory(shape: tuple[int, ...], neighbors: int | None, more_per_pixel: int = 0) -> None:
     """Refuse a graph with a node for each pixel if this machine could not hold it."""
     edges = (neighbors or NEIGHBORS[len(shape)][0]) / 2
-    needed = math.prod(shape) * (BYTES_PER_PIXEL + edges * BYTES_PER_EDGE)
+    needed = math.prod(shape) * (BYTES_PER_PIXEL + more_per_pixel + edges * BYTES_PER_EDGE)
     free = _free_bytes()
     if needed > free:
         raise InputError(

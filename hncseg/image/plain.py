@@ -31,6 +31,8 @@ from hncseg.options import DEFAULT_B, DEFAULT_LAMBDA, LINEAR_CRITERIA, Settings
 MOST_PIXELS = 2_100_000
 # The eigensolver's factors fill in far faster in a volume: four times as many take over 15 s.
 MOST_SPECTRAL_VOXELS = 40_000
+# Its factors take this many bytes a pixel, so a batch of larger photos could exhaust memory.
+SPECTRAL_BYTES, MOST_SPECTRAL_PIXELS = 2000, 700_000
 NO_SPLIT = "No split was found that obeys the hints and has some weight on each side."
 
 
@@ -60,11 +62,12 @@ class PlainTask:
     ) -> Self:
         """Build the graph, of a shrunk picture if it has over `most_pixels` or MOST_PIXELS."""
         options, notes = settings.graph, []
+        limit, spectral = most_pixels or MOST_PIXELS, settings.goal.method == "spectral"
         if settings.goal.exact:
-            require_memory(picture.shape, options.neighbors)
-        limit = most_pixels or MOST_PIXELS
-        if settings.goal.method == "spectral" and len(picture.shape) == 3:
-            limit = min(limit, MOST_SPECTRAL_VOXELS)
+            require_memory(picture.shape, options.neighbors, SPECTRAL_BYTES * spectral)
+        if spectral:
+            flat = len(picture.shape) == 2
+            limit = min(limit, MOST_SPECTRAL_PIXELS if flat else MOST_SPECTRAL_VOXELS)
         space = Workspace.within(math.inf if settings.goal.exact else limit, picture, hints)
         if space.is_shrunk:
             notes.append(space.size_note)

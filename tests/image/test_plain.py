@@ -171,3 +171,12 @@ def test_the_spectral_method_shrinks_a_volume_along_its_fine_axes(monkeypatch):
     result = hncseg.segment(truth, spacing=(1, 1, 8), method="spectral")
     assert result.working_shape[0] == 6 and 3000 < np.prod(result.working_shape) <= 4000
     assert (result.mask & truth).sum() > 0.8 * (result.mask | truth).sum()
+
+
+def test_the_spectral_method_shrinks_sooner_and_counts_its_factors(monkeypatch):
+    monkeypatch.setattr(plain, "MOST_SPECTRAL_PIXELS", 600)
+    monkeypatch.setattr("hncseg.image.memory._free_bytes", lambda: 2400 * 1000)
+    assert hncseg.segment(photo(), method="spectral").working_shape == (20, 30)
+    assert hncseg.segment(photo(), criterion="nc", exact=True).working_shape == (40, 60)
+    with pytest.raises(InputError, match="memory"):
+        hncseg.segment(photo(), method="spectral", exact=True)
