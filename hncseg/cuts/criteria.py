@@ -71,7 +71,7 @@ class Criterion:
     @property
     def exact(self) -> bool:
         """Whether the chain of this criterion's node weights holds the optimum for its seeds."""
-        return self.name in ("hnc1", "rayleigh", *LINEAR_CRITERIA) and not self.min_share
+        return not (self.symmetric or self.min_share)
 
     @property
     def symmetric(self) -> bool:

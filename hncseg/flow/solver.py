@@ -46,13 +46,15 @@ class Solver:
         return self._by_node(self._pieces[:, FLOOR] < beta, self._side == SOURCE)
 
     def levels(self, low: float = -np.inf, high: float = np.inf) -> Floats:
-        """Return each node's level; −inf if it is below `low`, and +inf from `high` on."""
+        """Return each node's level; −inf if it is below `low`, and +inf from `high` on.
+
+        This is the solver's last use: the levels take the place of its excess.
+        """
         if high < np.inf and not self._net.weight.all():
             self._refine(high, high)  # or a node that is tied up to there would join its piece
         self._refine(low, high)
         floors = self._pieces[:, FLOOR]
         levels = np.where(floors < low, -np.inf, np.where(floors < high, floors, np.inf))
-        # The flow has done its work, and its memory can hold the answer.
         of_seeds = np.copysign(np.inf, self._side, out=self._net.excess)
         return self._by_node(_merge_close(levels), of_seeds)
 

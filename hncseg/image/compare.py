@@ -62,7 +62,7 @@ class Comparison:
         by_degree = np.array_equal(self.task.hinted.node_weights, self.task.graph.degrees)
         return self.eigenpair.value if self.eigenpair and by_degree else None
 
-    @property
+    @cached_property
     def nc_sign(self) -> float | None:
         """The NC of the eigenvector's signs, which heed neither the share nor the hints."""
         return normalized_cut(self.task.graph, self.eigenpair.sign) if self.eigenpair else None

@@ -86,3 +86,13 @@ class Picture:
         tones = np.subtract(values, low, dtype=np.result_type(values, np.float32))
         tones /= (high - low) or 1
         return np.fmin(np.fmax(tones, 0, out=tones), 1, out=tones).astype(np.float32, copy=False)
+
+
+def is_grey(pixels: Array) -> bool:
+    """Whether all channels are equal, as in a grey picture that was saved as colour."""
+    middle = len(pixels) // 2  # one row settles it for nearly every colour photo
+    return all(
+        np.array_equal(pixels[rows, ..., channel], pixels[rows, ..., 0])
+        for rows in (middle, slice(None))
+        for channel in range(1, pixels.shape[-1])
+    )

@@ -92,7 +92,7 @@ class PlainTask:
         """The similarity graph."""
         return self.hinted.graph
 
-    @property
+    @cached_property
     def is_flat(self) -> bool:
         """Whether nothing tells one pixel from another."""
         features, picture = self.settings.graph.features, self.space.original
@@ -119,6 +119,12 @@ class PlainTask:
             return self.hinted
         return with_cores(self.space, self.hinted, self.proposal)
 
+    def inner_graph(self, alpha: float | None) -> Graph | None:
+        """Return the second graph of ``hnc3``, if it has a scale of its own."""
+        if alpha is None:
+            return None
+        return plain_graph(self.space.picture, replace(self.settings.graph, alpha=alpha))
+
     def chain(self) -> Chain:
         """Return the whole chain between the hints, or the cores that stand in for them."""
         problem = self.hinted if self.is_flat else self.seeded
@@ -130,7 +136,7 @@ class PlainTask:
         if beta is not None:
             return replace(self._scored(self.seeded.solver().cut_at(beta)), beta=beta)
         if rule.lam is not None:
-            return best_linear(self.seeded, rule, self._inner_graph())
+            return best_linear(self.seeded, rule, self.inner_graph(self.settings.graph.inner_alpha))
         if self.proposal is None:
             return best_ratio(self.hinted, rule) if self.hinted.side.any() else None
         proposed = self._scored(self.proposal)
@@ -172,12 +178,6 @@ class PlainTask:
 
     def _scored(self, nodes: Mask) -> Cut:
         return Cut(nodes, self.rule.of_mask(self.graph, nodes, self.hinted.node_weights))
-
-    def _inner_graph(self) -> Graph | None:
-        options = self.settings.graph
-        if options.inner_alpha is None:
-            return None
-        return plain_graph(self.space.picture, replace(options, alpha=options.inner_alpha))
 
 
 def _rule(settings: Settings, hints: Hints) -> Criterion:

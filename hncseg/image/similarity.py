@@ -12,7 +12,7 @@ from hncseg.graph import Graph
 from hncseg.image.axes import as_picture
 from hncseg.image.features import features_on
 from hncseg.image.grid import Grid
-from hncseg.image.picture import Picture
+from hncseg.image.picture import Picture, is_grey
 from hncseg.options import GraphOptions
 
 
@@ -56,7 +56,7 @@ def pixel_features(picture: Picture, options: GraphOptions) -> Floats:
     """Return f, the values that similarity compares, with channels on the last axis."""
     if options.features is not None:
         picture = Picture(features_on(options.features, picture.shape), picture.valid)
-    elif (picture.pixels[..., 1:] == picture.pixels[..., :1]).all():  # grey, however it was saved
+    elif is_grey(picture.pixels):
         picture = replace(picture, pixels=picture.pixels[..., :1])
     if options.alpha is None:
         return picture.tones()

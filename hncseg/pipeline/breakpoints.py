@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from hncseg.cuts.chain import Chain
 from hncseg.image.breakpoints import breakpoint_table
 from hncseg.image.plain import PlainTask
 from hncseg.image.result import NOTHING_TO_SPLIT
-from hncseg.image.similarity import plain_graph
 from hncseg.io.png import sign_png
 from hncseg.io.spreadsheet import encode_csv
 from hncseg.io.tiff_writing import encode_tiff
@@ -26,9 +24,7 @@ def breakpoints_file(job: Job) -> Outcome:
     raster, hints = load_page(job)
     settings, extras = load_settings(job), job.extras
     task = PlainTask.pose(raster.picture, hints, settings)
-    chain, space, inner = task.chain(), task.space, None
-    if extras["inner_alpha"] is not None:
-        inner = plain_graph(space.picture, replace(settings.graph, alpha=extras["inner_alpha"]))
+    chain, space, inner = task.chain(), task.space, task.inner_graph(extras["inner_alpha"])
     table = breakpoint_table(chain, extras["b"], extras["lam"], inner)
     best = int(table["nc"].argmin()) if np.isfinite(table["nc"]).any() else None
     levels = space.at_pixels(chain.levels, np.nan)

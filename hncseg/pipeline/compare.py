@@ -6,8 +6,6 @@ import threading
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from hncseg.arrays import Mask
 from hncseg.errors import InputError
 from hncseg.image.compare import Side, compare_picture
@@ -15,8 +13,7 @@ from hncseg.image.hints import size_text
 from hncseg.io.images import read_labels
 from hncseg.io.png import sign_png
 from hncseg.metrics.objects import iou
-from hncseg.metrics.partitions import distinct_labels
-from hncseg.pipeline.evaluate import TRIMAP, as_mask
+from hncseg.pipeline.evaluate import true_object
 from hncseg.pipeline.job import Encoded, Job, Outcome
 from hncseg.pipeline.load import load_page, load_settings
 from hncseg.pipeline.save import encode
@@ -66,8 +63,7 @@ def _read_truth(job: Job, path: Path, shape: tuple[int, ...]) -> Truth:
     labels = read_labels(path, max_megapixels=job.reading.max_megapixels)
     if labels.shape != shape:
         raise InputError(f"{path} is {size_text(labels.shape)}, the image {size_text(shape)}")
-    unsure = (labels == TRIMAP[1]) & np.array_equal(distinct_labels(labels), TRIMAP)
-    return as_mask(labels * ~unsure), unsure
+    return true_object(labels)
 
 
 def _scores(side: Side | None, truth: Truth | None) -> dict[str, Any]:

@@ -91,6 +91,14 @@ def score_pair(pair: Pair, ignore: int | None = None, kind: str | None = None) -
     return Scored(scores | (region_scores(found, truths) if "regions" in kinds else {}), [])
 
 
+def true_object(truth: Array, ignore: int | None = None) -> tuple[Mask, Mask]:
+    """Return a truth's object and the pixels that are not scored: by default a trimap's grey."""
+    if ignore is None and np.array_equal(distinct_labels(truth), TRIMAP):
+        ignore = TRIMAP[1]
+    ignored = np.zeros(truth.shape, bool) if ignore is None else truth == ignore
+    return as_mask(truth * ~ignored), ignored
+
+
 def as_mask(labels: Array) -> Mask:
     """Return all that is not 0 or, of a soft or lossy mask, what is nearer white than black."""
     return labels > labels.max() / 2 if _is_soft(labels) else labels != 0
@@ -117,12 +125,10 @@ def _likely_kinds(pair: Pair, found: Array, truth: Array) -> list[str]:
 
 
 def _score_mask(found: Array, truth: Array, ignore: int | None) -> Scored:
-    notes = []
-    if ignore is None and np.array_equal(distinct_labels(truth), TRIMAP):
-        ignore = TRIMAP[1]
-        notes.append("Truth of 0, 128 and 255 is read as a trimap: 128 is ignored.")
-    ignored = np.zeros(truth.shape, bool) if ignore is None else truth == ignore
-    return Scored(object_scores(as_mask(found), as_mask(truth * ~ignored), ignored), notes)
+    true, ignored = true_object(truth, ignore)
+    trimap = ignore is None and ignored.any()
+    notes = ["Truth of 0, 128 and 255 is read as a trimap: 128 is ignored."] if trimap else []
+    return Scored(object_scores(as_mask(found), true, ignored), notes)
 
 
 def _is_soft(labels: Array) -> bool:

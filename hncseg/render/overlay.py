@@ -8,6 +8,7 @@ from PIL import Image
 
 from hncseg.arrays import Array
 from hncseg.image.picture import Picture
+from hncseg.image.surroundings import outline_of
 
 # A mask takes the first colour, which is rare in photographs; labels take them in turn.
 COLOURS = (
@@ -113,7 +114,7 @@ def _show(picture: Picture, part: slice | int, rgb: Array) -> None:
 def _draw(rgb: Array, labels: Array) -> Array:
     """Paint on `rgb` in place."""
     width = max(1, round(max(labels.shape) / PIXELS_PER_LINE_WIDTH))
-    outline = _outline(labels, width)
+    outline = outline_of(labels, width)
     for rows in _bands(labels.shape):
         columns = np.flatnonzero(labels[rows].any(axis=0))
         if columns.size:
@@ -130,13 +131,3 @@ def _painted(rgb: Array, labels: Array, outline: Array) -> Array:
     paint, painted = paint.convert("RGBA"), Image.fromarray(np.ascontiguousarray(rgb))
     painted.paste(paint, mask=paint)
     return np.asarray(painted)
-
-
-def _outline(labels: Array, width: int) -> Array:
-    """Mark the pixels that have another label `width` away along a row or a column."""
-    outline = np.zeros(labels.shape, bool)
-    for values, marks in ((labels, outline), (labels.T, outline.T)):
-        differs = values[width:] != values[:-width]
-        marks[width:] |= differs
-        marks[:-width] |= differs
-    return outline

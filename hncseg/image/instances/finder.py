@@ -18,9 +18,10 @@ from hncseg.image.memory import require_memory
 from hncseg.image.object.blocks import Blocks, whole
 from hncseg.image.object.colors import Colors
 from hncseg.image.picture import Picture
-from hncseg.image.regions.groups import filled, renumbered
+from hncseg.image.regions.groups import renumbered
 from hncseg.image.regions.outlines import at_full_size
 from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
+from hncseg.image.surroundings import nearest_known
 from hncseg.options import GraphOptions, Settings
 
 # Larger objects are shrunk by a whole factor to no less than this many blocks across, by
@@ -59,7 +60,7 @@ def _signal(picture: Picture, options: GraphOptions) -> Floats:
         picture = replace(picture, pixels=values)
     channels = np.moveaxis(picture.pixels, -1, 0)
     signal = reduce(np.add, map(picture.tones, channels)) / np.float32(len(channels))
-    return signal if picture.valid is None else filled(signal * picture.valid, picture.valid)
+    return signal if picture.valid is None else nearest_known(signal * picture.valid, picture.valid)
 
 
 def _working_blocks(picture: Picture, diameter: float) -> Blocks:

@@ -9,7 +9,8 @@ import numpy as np
 from hncseg.arrays import Array, Floats, Integers, Mask
 from hncseg.image.features import checked_features, features_on, principal_channels
 from hncseg.image.object.blocks import Blocks
-from hncseg.image.picture import SLAB, Picture
+from hncseg.image.picture import SLAB, Picture, is_grey
+from hncseg.image.surroundings import nearest_known
 
 # More channels are reduced to their principal axes: detail in the features against time.
 MOST_CHANNELS = 8
@@ -35,7 +36,7 @@ class Colors:
         valid = np.ones(picture.shape, bool) if picture.valid is None else picture.valid
         if picture.valid is not None:
             tones = tones * valid[..., None]
-        if _is_grey(tones):
+        if is_grey(tones):
             tones = tones[..., :1]
         is_rgb = features is None and tones.shape[-1] == 3
         return cls(np.require(tones, None, ["C", "W"]), valid, is_rgb, picture.valid is None)
@@ -58,12 +59,7 @@ class Colors:
         """Return all blocks' mean tones and which are present; the others copy the nearest."""
         tones = self.mean_tones(blocks).reshape(*blocks.shape, -1)
         present = self.present(blocks).reshape(blocks.shape)
-        if present.all() or not present.any():
-            return tones, present
-        from scipy.ndimage import distance_transform_edt
-
-        nearest = distance_transform_edt(~present, return_distances=False, return_indices=True)
-        return tones[tuple(nearest)], present
+        return nearest_known(tones, present), present
 
     def perceived(self, tones: Floats) -> Floats:
         """Return CIELAB for colour, and other tones on the scale of its lightness."""
@@ -107,15 +103,6 @@ def _bytes(picture: Picture) -> Array:
     for start in range(0, len(pixels), rows):
         tones[start : start + rows] = picture.tones(pixels[start : start + rows]) * 255 + ROUNDING
     return tones
-
-
-def _is_grey(tones: Array) -> bool:
-    middle = len(tones) // 2  # one row settles it for nearly every colour photo
-    return all(
-        np.array_equal(tones[rows, ..., channel], tones[rows, ..., 0])
-        for rows in (middle, slice(None))
-        for channel in range(1, tones.shape[-1])
-    )
 
 
 def _centred(values: Floats) -> Floats:

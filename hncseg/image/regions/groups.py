@@ -1,9 +1,8 @@
 """Whole-array steps on labels and numbered groups, which regions and instances share."""
 
 import numpy as np
-from scipy import ndimage
 
-from hncseg.arrays import Array, Floats, Integers, Mask
+from hncseg.arrays import Floats, Integers
 
 
 def largest(groups: Integers, values: Floats) -> Floats:
@@ -31,11 +30,3 @@ def renumbered(labels: Integers) -> Integers:
     used = np.bincount(labels.ravel()) > 0
     used[0] = False
     return labels if used[1:].all() else np.cumsum(used, dtype=np.int32)[labels]
-
-
-def filled(values: Array, known: Mask) -> Array:
-    """Give each place that is not known the value of the nearest that is, if there is one."""
-    if known.all() or not known.any():
-        return values
-    nearest = ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)
-    return values[tuple(nearest)]

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from hncseg.arrays import Array, Floats, Integers, Mask
+from hncseg.arrays import Array, Floats, Integers
 from hncseg.cuts.multiway import recut
 from hncseg.image.grid import Grid
 from hncseg.image.object.blocks import Blocks, grown
 from hncseg.image.object.colors import Colors
 from hncseg.image.regions.cues import Cues
 from hncseg.image.similarity import similarities
+from hncseg.image.surroundings import outline_of
 from hncseg.jit import kernel
 from hncseg.options import GraphOptions
 
@@ -41,7 +42,7 @@ def at_full_size(labels: Integers, blocks: Blocks, colors: Colors) -> Integers:
 
 
 def _halved(labels: Integers, blocks: Blocks, finer: Blocks, colors: Colors) -> Integers:
-    outline = _outline(labels)
+    outline = outline_of(labels)
     voters = np.flatnonzero(grown(outline))
     tones = np.zeros((blocks.count, colors.tones.shape[-1]), np.float32)
     tones[voters] = colors.mean_tones(blocks, voters)
@@ -53,17 +54,6 @@ def _halved(labels: Integers, blocks: Blocks, finer: Blocks, colors: Colors) -> 
     tones, own_tones = tones.reshape(*volume.shape, -1), colors.mean_tones(finer, unsure)
     enlarged.flat[unsure] = _vote(volume, int(labels.max()) + 1, tones, places, own_tones)
     return enlarged
-
-
-def _outline(labels: Integers) -> Mask:
-    """Return the blocks that share a side with a block of another label."""
-    outline = np.zeros(labels.shape, bool)
-    for axis in range(labels.ndim):
-        along, marked = labels.swapaxes(0, axis), outline.swapaxes(0, axis)
-        differs = along[1:] != along[:-1]
-        marked[1:] |= differs
-        marked[:-1] |= differs
-    return outline
 
 
 @kernel

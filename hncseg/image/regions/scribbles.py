@@ -9,9 +9,9 @@ from hncseg.image.object import ObjectFinder
 from hncseg.image.object.blocks import Blocks, whole
 from hncseg.image.object.colors import Colors
 from hncseg.image.picture import Picture
-from hncseg.image.regions.groups import filled
 from hncseg.image.regions.outlines import at_full_size
 from hncseg.image.result import Segmentation
+from hncseg.image.surroundings import nearest_known
 from hncseg.options import Settings, refuse
 
 # Each label costs one parametric cut.
@@ -34,7 +34,7 @@ def find_scribbled_regions(picture: Picture, hints: Hints, settings: Settings) -
     for name in names[1:]:
         own = levels(name)
         labels[own < lowest], lowest = name, np.minimum(own, lowest)
-    labels = filled(labels, lowest < np.inf)
+    labels = nearest_known(labels, lowest < np.inf)
     blocks = Blocks(whole(picture.shape), labels.shape, (1.0,) * labels.ndim)
     colors = Colors.of(picture, settings.graph.features)
     labels = at_full_size(labels, blocks, colors)
