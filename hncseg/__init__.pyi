@@ -1,3 +1,5 @@
+from .calcium.find import Cells as Cells
+from .calcium.find import find_cells as find_cells
 from .cuts.chain import Chain as Chain
 from .cuts.criteria import Cut as Cut
 from .cuts.hierarchy import Hierarchy as Hierarchy
@@ -12,8 +14,6 @@ from .errors import ConvergenceError as ConvergenceError
 from .errors import HncsegError as HncsegError
 from .errors import InputError as InputError
 from .graph import Graph as Graph
-from .image.cells.find import Cells as Cells
-from .image.cells.find import find_cells as find_cells
 from .image.regions.finder import region_hierarchy as region_hierarchy
 from .image.result import Segmentation as Segmentation
 from .image.segment import segment as segment

@@ -5,8 +5,8 @@ import json
 
 import numpy as np
 
+from hncseg.calcium.find import Cells, find_cells
 from hncseg.errors import InputError
-from hncseg.image.cells.find import Cells, find_cells
 from hncseg.io.movies import Choice, MovieFiles
 from hncseg.io.png import encode_png
 from hncseg.io.raster import Raster

@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
 from hncseg.arrays import Array
-from hncseg.image.cells.find import Cells
+from hncseg.calcium.find import Cells
 from hncseg.render.overlay import COLOURS
 
 CELL_WIDTH = 48  # pixels; the picture is enlarged until a cell can hold its number

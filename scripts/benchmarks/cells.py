@@ -27,8 +27,8 @@ from skimage import feature, segmentation
 from threadpoolctl import threadpool_limits
 
 import hncseg
-from hncseg.image.cells.activity import read_activity, remove_glow
-from hncseg.image.cells.seeds import local_correlation
+from hncseg.calcium.activity import read_activity, remove_glow
+from hncseg.calcium.seeds import local_correlation
 
 FIRST_SEED = 5000
 SCENES = {

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from hncseg.arrays import Floats, Mask
-from hncseg.image.cells.activity import around, chunks, energy, square_sums, without
+from hncseg.calcium.activity import around, chunks, energy, square_sums, without
 
 USUAL_DIAMETER = 10.0  # pixels; assumed where no spot can be measured
 SMALLEST_DIAMETER = 3.0  # anything narrower is a speck

@@ -12,9 +12,9 @@ import numpy as np
 from scipy import ndimage
 
 from hncseg.arrays import Floats, Mask
+from hncseg.calcium.activity import energy
 from hncseg.cuts.solve import parametric_cut
 from hncseg.graph import Graph
-from hncseg.image.cells.activity import energy
 from hncseg.image.grid import Grid
 
 REFERENCES_PER_SIDE = 8  # of the pixels that each is correlated with; more only cost time

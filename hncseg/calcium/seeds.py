@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from hncseg.arrays import Floats, Integers
-from hncseg.image.cells.activity import chunks, energy, square_sums
+from hncseg.calcium.activity import chunks, energy, square_sums
 
 SEED_REACH = 0.2  # diameters from a seed to the side of its square, which should fit in a cell
 BLOCK_SIDE = 0.5  # diameters; one seed a block gives every cell a few

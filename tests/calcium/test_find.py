@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hncseg import InputError, find_cells
-from hncseg.image.cells.seeds import local_correlation
+from hncseg.calcium.seeds import local_correlation
 from scripts.benchmarks.calcium import Scene, f1, simulate
 from tests.movies import PAIR, film, same_cells
 from tests.pictures import disc

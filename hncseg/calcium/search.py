@@ -10,9 +10,9 @@ import numpy as np
 from scipy import ndimage
 
 from hncseg.arrays import Floats, Integers, Mask
-from hncseg.image.cells.activity import around, energy, without
-from hncseg.image.cells.outline import correlation_graph, outline
-from hncseg.image.cells.seeds import Seeds, coherence
+from hncseg.calcium.activity import around, energy, without
+from hncseg.calcium.outline import correlation_graph, outline
+from hncseg.calcium.seeds import Seeds, coherence
 
 PATCH_REACH = 1.5  # diameters from a seed to the rim of its patch
 REVISIONS = 2  # passes over all sources; the second settles pairs that were first found as one

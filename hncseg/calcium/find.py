@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from hncseg.arrays import Floats, Integers, Mask
+from hncseg.calcium.activity import Movie, chunks, read_activity, remove_glow
+from hncseg.calcium.scale import usual_diameter
+from hncseg.calcium.search import Search, least_shared
+from hncseg.calcium.seeds import Seeds, local_correlation
 from hncseg.errors import InputError
-from hncseg.image.cells.activity import Movie, chunks, read_activity, remove_glow
-from hncseg.image.cells.scale import usual_diameter
-from hncseg.image.cells.search import Search, least_shared
-from hncseg.image.cells.seeds import Seeds, local_correlation
 from hncseg.options import CELL_DIAMETERS, check_range
 
 FEWEST_FRAMES = 30  # with fewer, chance correlations are as strong as a cell's
