@@ -34,6 +34,8 @@ class Segmentation:
         The β above which each pixel of the working grid is object, if the chain was computed.
     notes
         What the user should know about this result, a sentence each.
+    confidence
+        How likely the mask is to be right, from 0 to 1; None for labels of regions.
     """
 
     mask: Mask
@@ -46,3 +48,4 @@ class Segmentation:
     labels: Integers | None = None
     levels: Floats | None = None
     notes: tuple[str, ...] = ()
+    confidence: float | None = None
