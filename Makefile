@@ -1,5 +1,10 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON := python$(VERSION)
 BIN := .venv/bin
+
+version_of = $(shell $(1) -c 'import sys; print(*sys.version_info[:2], sep=".")' 2>/dev/null)
+NO_PYTHON := $(PYTHON) is missing or is not Python $(VERSION): get it from python.org or with \
+	"uv python install $(VERSION)", or name it with "make PYTHON=PATH"
 
 .PHONY: demo test test-browser lint docs bench
 
@@ -27,9 +32,15 @@ bench: .venv/installed-bench
 	$(BIN)/python scripts/benchmarks/solver.py
 	$(BIN)/python scripts/benchmarks/spectral.py
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# An environment of another Python, or of one that has gone, is made anew.
+ifneq ($(call version_of,$(BIN)/python),$(VERSION))
+.PHONY: .venv/pyvenv.cfg
+endif
 
-.venv/installed-%: pyproject.toml | $(BIN)/python
+.venv/pyvenv.cfg:
+	$(if $(filter $(VERSION),$(call version_of,$(PYTHON))),,$(error $(NO_PYTHON)))
+	$(PYTHON) -m venv --clear .venv || { rm -rf .venv; false; }
+
+.venv/installed-%: pyproject.toml .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@

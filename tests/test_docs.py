@@ -28,7 +28,7 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```|(?<=\n\n)((?: {4}[^\n]*\n)+)", re.M | 
 OPERATORS = {"|", "<", ">", ">>", "&&", ";"}
 # These install, wait for a person, need other machines or data, or have tests of their own.
 NOT_RUN = re.compile(
-    r"^(pip|make|git|cd|ssh|dask|python|scripts/\S+) |hncseg edit|--scheduler| /data/"
+    r"^(pip|make|git|cd|ssh|dask|python[\d.]*|\.|scripts/\S+) |hncseg edit|--scheduler| /data/"
 )
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
