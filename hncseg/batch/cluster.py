@@ -76,7 +76,7 @@ def _task(version: str) -> Callable[..., Any]:
             return None
         from threadpoolctl import threadpool_limits
 
-        from hncseg.batch.run import use_one_thread
+        from hncseg.batch.threads import use_one_thread
         from hncseg.pipeline.job import run_job
 
         threadpool_limits(1)  # for what the worker has loaded already

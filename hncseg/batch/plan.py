@@ -182,5 +182,5 @@ def _size(path: Path) -> int:
 def _status(path: Path) -> os.stat_result | None:
     try:
         return path.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None

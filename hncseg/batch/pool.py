@@ -1,7 +1,6 @@
 """Running jobs in processes of this machine, any of which may die.
 
-The standard library's pools give up, or hang, when a worker is killed. Here a worker holds one job
-at a time, so its death is that job's alone.
+Ours stays since a killed worker costs one job here; the standard pools fail every job, or hang.
 """
 
 import multiprocessing
@@ -15,31 +14,40 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from hncseg.batch.rehearsal import rehearse
 from hncseg.pipeline.job import Job, Report, run_job
 
-# A forked worker starts with the libraries and kernels loaded. Elsewhere forking is unsafe.
-START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 GRACE_SECONDS = 0.5  # for a worker to delete a partial file; one inside a kernel is then killed
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 def available_cores() -> int:
     """Count the cores that this process may use, within a container's quota."""
-    if sys.platform != "linux":
-        return os.cpu_count() or 1
-    cores = len(os.sched_getaffinity(0))
+    cores = os.process_cpu_count() or 1
     with suppress(OSError, ValueError):  # no quota is "max"
         quota, period = map(int, CPU_QUOTA.read_text().split())
         cores = min(cores, -(-quota // period))
     return cores
 
 
+def _start_method() -> str:
+    """Choose the quickest way to start a worker that is safe at this moment.
+
+    A forked worker has the libraries and kernels loaded, but inherits any lock that another thread
+    holds, and would wait for it for ever. The system's count includes threads that C code started.
+    """
+    if sys.platform != "linux":  # macOS's own libraries do not survive a fork
+        return "spawn"
+    return "fork" if psutil.Process().num_threads() == 1 else "forkserver"
+
+
 class Worker:
     """A process that answers each job sent to it with a report."""
 
     def __init__(self) -> None:
-        context: Any = multiprocessing.get_context(START_METHOD)
+        context: Any = multiprocessing.get_context(_start_method())
         self.pipe, far_end = context.Pipe()
         self.process = context.Process(target=_serve, args=(far_end, self.pipe), daemon=True)
         self.process.start()
@@ -54,7 +62,7 @@ class Worker:
         """Wait for the report; None if the worker has died."""
         try:
             return self.pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return None
 
     def stop(self) -> None:
@@ -72,6 +80,7 @@ def run_in_pool(jobs: Sequence[Job], size: int) -> Iterator[tuple[int, Report]]:
     A job whose worker dies is tried once more, alone, since the usual cause is lack of memory.
     """
     rehearse(jobs[0])
+    multiprocessing.set_forkserver_preload([__name__, jobs[0].work.partition(":")[0]])
     waiting, retries = deque(range(len(jobs))), deque[int]()
     idle: list[Worker] = []
     busy: dict[Any, tuple[Worker, int]] = {}

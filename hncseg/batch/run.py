@@ -1,21 +1,10 @@
 """Running planned jobs here, in a pool or on a cluster, with the same results from each."""
 
-import os
 import time
 from collections.abc import Generator, Iterable, Sequence
 
 from hncseg.io.atomic import remove_partials
 from hncseg.pipeline.job import STDIO, Job, Report, run_job
-
-THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-
-
-def use_one_thread() -> None:
-    """Keep linear algebra to one thread; call this before NumPy loads.
-
-    Workers then do not fight for cores, and sums are rounded alike whatever `--jobs` is.
-    """
-    os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
 
 
 def run_plan(

@@ -4,6 +4,7 @@ import json
 import logging
 import math
 import sys
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -29,7 +30,8 @@ class Console:
         elif total > 1 and sys.stderr.isatty():
             from tqdm import tqdm
 
-            tqdm.monitor_interval = 0  # no thread, since workers are forked
+            tqdm.monitor_interval = 0  # with a second thread, workers would start more slowly
+            tqdm.set_lock(threading.RLock())  # its own lock starts a process to watch over it
             self._bar = tqdm(total=total, unit="image", leave=False, dynamic_ncols=True)
 
     def __enter__(self) -> Self:

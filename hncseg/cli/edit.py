@@ -57,7 +57,7 @@ def command(
     import threading
     import webbrowser
 
-    from hncseg.batch.run import use_one_thread
+    from hncseg.batch.threads import use_one_thread
 
     require_extra("edit", "flask")
     use_one_thread()  # as `segment` does, so that sums are rounded alike

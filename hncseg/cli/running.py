@@ -11,7 +11,8 @@ import click
 
 from hncseg.batch.inputs import IMAGE_SUFFIXES, find_inputs
 from hncseg.batch.plan import plan
-from hncseg.batch.run import run_plan, use_one_thread
+from hncseg.batch.run import run_plan
+from hncseg.batch.threads import use_one_thread
 from hncseg.cli.console import Console, printable
 from hncseg.cli.options import Batch, Output
 from hncseg.errors import InputError, OptionError

@@ -23,7 +23,7 @@ from urllib.request import urlopen
 
 from batch import measure
 
-from hncseg.batch.run import use_one_thread
+from hncseg.batch.threads import use_one_thread
 
 PARTS = ("objects", "regions", "criteria", "graphs", "tables", "first-run")
 SCALES = (0.1, 1, 10)
