@@ -7,6 +7,7 @@ import click
 from hncseg.cli import options as shared
 from hncseg.options import DEFAULT_B, DEFAULT_LAMBDA, check_range
 from hncseg.pipeline.job import HintSources, Job, Reading, Report
+from hncseg.pipeline.job_extras import BreakpointsExtras
 
 KINDS = ("breakpoints", "levels", "plot", "sheet")
 
@@ -29,6 +30,9 @@ KINDS = ("breakpoints", "levels", "plot", "sheet")
 def command(
     images: tuple[str, ...],
     hints: HintSources,
+    b: float,
+    lam: float,
+    inner_alpha: float | None,
     reading: Reading,
     output: shared.Output,
     **options: Any,
@@ -45,15 +49,13 @@ def command(
     """
     from hncseg.cli.running import destination, run_batch
 
-    columns = {name: options.pop(name) for name in ("b", "lam", "inner_alpha")}
-    for name, value in zip(("b", "lambda", "inner-alpha"), columns.values(), strict=True):
+    for name, value in {"b": b, "lambda": lam, "inner-alpha": inner_alpha}.items():
         check_range(name, value, 0)
     # This criterion takes any node weights, so the chain is that of the ones given.
     options["criterion"] = "q-normalized"
     work, outputs = "hncseg.pipeline.breakpoints:breakpoints_file", destination(output, KINDS)
-    run_batch(
-        images, Job(work, outputs, hints, reading, options, extras=columns), output, describe=_line
-    )
+    job = Job(work, outputs, hints, reading, options, extras=BreakpointsExtras(b, lam, inner_alpha))
+    run_batch(images, job, output, describe=_line)
 
 
 def _line(report: Report) -> str:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -12,6 +11,7 @@ from hncseg.cli import options as shared
 from hncseg.errors import InputError, OptionError
 from hncseg.options import CELL_DIAMETERS, MAX_MEGAPIXELS, check_range
 from hncseg.pipeline.job import STDIO, Job, Reading, Report
+from hncseg.pipeline.job_extras import CellsExtras
 
 KINDS = ("labels", "overlay", "neurofinder", "traces")
 FROM_0 = {"type": click.IntRange(0), "metavar": "N"}
@@ -33,11 +33,13 @@ FROM_0 = {"type": click.IntRange(0), "metavar": "N"}
 @shared.batch_options
 def command(
     movies: tuple[str, ...],
+    diameter: float | None,
     join: bool,
+    channel: int | None,
+    plane: int | None,
     max_megapixels: float,
     output: shared.Output,
     batch: shared.Batch,
-    **extras: Any,
 ) -> None:
     """Find the active cells in a calcium-imaging movie.
 
@@ -52,18 +54,19 @@ def command(
     """
     from hncseg.cli.running import destination, run_batch
 
-    check_range("--diameter", extras["diameter"], *CELL_DIAMETERS)
+    check_range("--diameter", diameter, *CELL_DIAMETERS)
     outputs, reading = destination(output, KINDS), Reading(max_megapixels=max_megapixels)
-    extras["parts"] = None
+    parts = []
     if join:
         if batch.files_from or STDIO in movies or not movies:
             raise OptionError("--join takes files or a folder, not - or --files-from")
-        extras["parts"] = parts = _parts(movies)
+        parts = _parts(movies)
         if len(movies) == 1 and Path(movies[0]).is_dir():
             outputs = replace(outputs, stem=outputs.stem or Path(movies[0]).resolve().name)
         movies = (parts[0][0],)
+    extras = CellsExtras(diameter, channel, plane, parts)
     job = Job("hncseg.pipeline.cells:cells_file", outputs, reading=reading, extras=extras)
-    also_read = [path for _, path in extras["parts"] or ()]
+    also_read = [path for _, path in parts]
     run_batch(movies, job, output, batch, describe=_line, also_read=also_read)
 
 

@@ -10,10 +10,10 @@ from hncseg.cli import tables
 from hncseg.cli.console import list_outputs, printable
 from hncseg.options import TableFormat
 from hncseg.pipeline.job import Job, Report
+from hncseg.pipeline.job_extras import ClassifyExtras
 
 SCORINGS = ("accuracy", "f1", "balanced_accuracy")
 MEASURES = ("f1", "precision", "recall")
-OWN_OPTIONS = ("label", "predict", "validate", "positive", "margin")
 
 
 @click.command("classify", cls=shared.Command)
@@ -40,7 +40,16 @@ OWN_OPTIONS = ("label", "predict", "validate", "positive", "margin")
 @shared.output("--margin", is_flag=True, help="Add a column: how clearly each label won.")
 @tables.output_options
 def command(
-    table: str, form: TableFormat, output: shared.Output, plot: bool, **options: Any
+    table: str,
+    label: str,
+    predict: str | None,
+    validate: bool,
+    positive: str | None,
+    form: TableFormat,
+    margin: bool,
+    output: shared.Output,
+    plot: bool,
+    **options: Any,
 ) -> None:
     """Fill in a table's empty labels.
 
@@ -52,9 +61,8 @@ def command(
     hncseg classify cells.csv --label type --validate --scoring f1
     hncseg classify known.csv --label type --predict new.csv -o typed.csv
     """
-    extras = {name: options.pop(name) for name in OWN_OPTIONS}
-    extras["form"] = form
-    outputs = tables.destination(output, "classes", plot, table, extras["predict"])
+    extras = ClassifyExtras(form, label, predict, validate, positive, margin)
+    outputs = tables.destination(output, "classes", plot, table, predict)
     work = "hncseg.pipeline.tables:classify"
     tables.run(Job(work, outputs, options=options, extras=extras, name=table), output, describe)
 

@@ -43,8 +43,8 @@ def command(
     hncseg cluster cells.csv --clusters 5 --ignore batch --plot
     """
     outputs = tables.destination(output, "clusters", plot, table)
-    work, extras = "hncseg.pipeline.tables:cluster", {"form": form}
-    tables.run(Job(work, outputs, options=options, extras=extras, name=table), output, describe)
+    work = "hncseg.pipeline.tables:cluster"
+    tables.run(Job(work, outputs, options=options, extras=form, name=table), output, describe)
 
 
 def describe(report: Report) -> str:

@@ -11,6 +11,7 @@ from hncseg.cli import options as shared
 from hncseg.errors import OptionError
 from hncseg.options import WORKING_SIZE
 from hncseg.pipeline.job import HintSources, Job, Reading, Report
+from hncseg.pipeline.job_extras import CompareExtras
 
 KINDS = ("figure", "spectral_mask", "combinatorial_mask")
 
@@ -66,7 +67,7 @@ def command(
         if truth:
             raise OptionError("--truth scores a mask; score --regions with hncseg evaluate")
         outputs = replace(outputs, kinds=outputs.labelled_kinds())
-    work, extras = "hncseg.pipeline.compare:compare_file", {"working_size": working_size}
+    work, extras = "hncseg.pipeline.compare:compare_file", CompareExtras(working_size)
     job = Job(work, outputs, hints, reading, options, truth, extras)
     files = outputs.folder / TABLE, outputs.folder / CHART
     summary = Summary(files, functools.partial(write_summary, *files))

@@ -14,18 +14,19 @@ from hncseg.io.png import sign_png
 from hncseg.io.spreadsheet import encode_csv
 from hncseg.io.tiff_writing import encode_tiff
 from hncseg.pipeline.job import Encoded, Job, Outcome
+from hncseg.pipeline.job_extras import BreakpointsExtras
 from hncseg.pipeline.load import load_page, load_settings
 
 SHEET_COLUMNS, SHEET_MASKS, SHEET_INCHES = 4, 12, 3.0
 
 
-def breakpoints_file(job: Job) -> Outcome:
+def breakpoints_file(job: Job[BreakpointsExtras]) -> Outcome:
     """Solve the job's picture once, and encode every view of its chain that is asked for."""
     raster, hints = load_page(job)
     settings, extras = load_settings(job), job.extras
     task = PlainTask.pose(raster.picture, hints, settings)
-    chain, space, inner = task.chain(), task.space, task.inner_graph(extras["inner_alpha"])
-    table = breakpoint_table(chain, extras["b"], extras["lam"], inner)
+    chain, space, inner = task.chain(), task.space, task.inner_graph(extras.inner_alpha)
+    table = breakpoint_table(chain, extras.b, extras.lam, inner)
     best = int(table["nc"].argmin()) if np.isfinite(table["nc"]).any() else None
     levels = space.at_pixels(chain.levels, np.nan)
     encoders = {

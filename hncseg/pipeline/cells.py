@@ -2,6 +2,8 @@
 
 import io
 import json
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -11,24 +13,25 @@ from hncseg.io.movies import Choice, MovieFiles
 from hncseg.io.png import encode_png
 from hncseg.io.raster import Raster
 from hncseg.pipeline.job import Encoded, Job, Outcome
+from hncseg.pipeline.job_extras import CellsExtras
 from hncseg.pipeline.save import encode
 from hncseg.render.cells import cell_overlay
 
 NO_CELLS = "No active cell was found. If there are some, give their width in pixels as --diameter."
 
 
-def cells_file(job: Job) -> Outcome:
+def cells_file(job: Job[CellsExtras]) -> Outcome:
     """Find the cells in the job's movie, and encode the kinds of output that it asks for."""
     extras, outputs = job.extras, job.outputs
-    files = extras["parts"] or [(job.name, job.source)]
-    choice = Choice(extras["channel"], extras["plane"])
+    files: Sequence[tuple[str, Path | bytes]] = extras.parts or [(job.name, job.source)]
+    choice = Choice(extras.channel, extras.plane)
     with MovieFiles(files, choice, job.reading.max_megapixels) as movie:
         if movie.shape[0] == 1:
             raise InputError(
                 "it is a single frame: give a folder of frames with --join, "
                 "or find still cells with hncseg segment --instances"
             )
-        cells = find_cells(movie, diameter=extras["diameter"])
+        cells = find_cells(movie, diameter=extras.diameter)
     page = Raster(cells.correlation[..., None], pixel_size=movie.pixel_size), cells.labels
     encoders = {
         "labels": lambda: encode("labels", [page], job.name, outputs.suffix("labels")),

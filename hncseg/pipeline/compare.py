@@ -15,6 +15,7 @@ from hncseg.io.png import sign_png
 from hncseg.metrics.objects import iou
 from hncseg.pipeline.evaluate import true_object
 from hncseg.pipeline.job import Encoded, Job, Outcome
+from hncseg.pipeline.job_extras import CompareExtras
 from hncseg.pipeline.load import load_page, load_settings
 from hncseg.pipeline.save import encode
 from hncseg.pipeline.summary import summary_row
@@ -23,11 +24,12 @@ Truth = tuple[Mask, Mask]  # the object, and the pixels that are not scored
 _DRAWING = threading.Lock()  # a Dask worker runs jobs in threads, and Matplotlib allows one
 
 
-def compare_file(job: Job) -> Outcome:
+def compare_file(job: Job[CompareExtras]) -> Outcome:
     """Cut the job's picture both ways, and encode the figure and the masks."""
     raster, hints = load_page(job)
     truth = _read_truth(job, job.truth, raster.shape) if job.truth else None
-    found = compare_picture(raster.picture, hints, load_settings(job), **job.extras)
+    settings = load_settings(job)
+    found = compare_picture(raster.picture, hints, settings, working_size=job.extras.working_size)
     sides = {"spectral": found.spectral, "combinatorial": found.combinatorial}
     facts: dict[str, Any] = {method: _scores(side, truth) for method, side in sides.items()}
     facts["spectral"]["nc_sign"] = found.nc_sign

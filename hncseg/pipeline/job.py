@@ -142,7 +142,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Job:
+class Job[Extras = Any]:
     """Everything about one input.
 
     Attributes
@@ -152,7 +152,7 @@ class Job:
     options
         The flat keywords of `Settings`, with a path in place of each array.
     extras
-        Any other options of the work.
+        The options that only this work has, such as a class of `job_extras`; None if it has none.
     name
         The input as the user knows it.
     origin
@@ -165,7 +165,7 @@ class Job:
     reading: Reading = Reading()
     options: Mapping[str, Any] = field(default_factory=dict)
     truth: Path | None = None
-    extras: Mapping[str, Any] = field(default_factory=dict)
+    extras: Extras = None  # type: ignore[assignment]
     name: str = STDIO
     source: Path | bytes = b""
     origin: Path = field(default_factory=Path.cwd)

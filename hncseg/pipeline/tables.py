@@ -19,20 +19,21 @@ from hncseg.learn.sparse import SparseGrid
 from hncseg.learn.tuning import winners
 from hncseg.options import TableFormat
 from hncseg.pipeline.job import STDIO, Encoded, Job, Outcome
+from hncseg.pipeline.job_extras import ClassifyExtras
 
 # Among this many labelled rows or more, labels that seldom repeat are measurements or names.
 FEW_LABELS = 20
 
 
-def classify(job: Job) -> Outcome:
+def classify(job: Job[ClassifyExtras]) -> Outcome:
     """Fill the empty labels of a table, or of another, and score the method if that is asked."""
-    label, other = job.extras["label"], job.extras["predict"]
+    label, other = job.extras.label, job.extras.predict
     model = _classifier(**job.options)
-    cells = _read(job.name, job.extras["form"], label)
+    cells = _read(job.name, job.extras.form, label)
     position = cells.table.position(label)
-    labels = _with_positive_last(cells.labels(position), job.extras["positive"])
+    labels = _with_positive_last(cells.labels(position), job.extras.positive)
     known = labels.codes >= 0
-    _check_labels(labels, needs_empty=not (other or job.extras["validate"]))
+    _check_labels(labels, needs_empty=not (other or job.extras.validate))
     features = Features(cells, position)
     frame = features.frame(cells)
     notes = [*_left_out(features), *_doubts(labels.classes)]
@@ -41,7 +42,7 @@ def classify(job: Job) -> Outcome:
     new_frame = features.frame(target) if other else frame
     wanted = _unlabelled(target, label)
     facts: dict[str, Any] = {"classes": labels.classes, "labelled": known.sum(), "filled": {}}
-    if job.extras["validate"]:
+    if job.extras.validate:
         scores = cross_validate(model, frame[known], labels.codes[known])
         facts["validation"] = _named(scores, labels.classes)
     elif not wanted.any():
@@ -50,7 +51,7 @@ def classify(job: Job) -> Outcome:
     files, predicted = {}, np.empty(0, int)
     if wanted.any():
         model.fit(frame[known], labels.codes[known])
-        margins = model.decision_function(new_frame[wanted]) if job.extras["margin"] else None
+        margins = model.decision_function(new_frame[wanted]) if job.extras.margin else None
         predicted = model.predict(new_frame[wanted]) if margins is None else winners(margins)
         rows, names = np.flatnonzero(wanted).tolist(), [labels.classes[k] for k in predicted]
         name = cells.table.columns[position].name
@@ -67,10 +68,10 @@ def classify(job: Job) -> Outcome:
     return Outcome(facts, files, notes)
 
 
-def cluster(job: Job) -> Outcome:
+def cluster(job: Job[TableFormat]) -> Outcome:
     """Add a column that numbers each row's cluster from 1."""
     model = HNCClustering(**_estimator_options(**job.options))
-    cells = _read(job.name, job.extras["form"])
+    cells = _read(job.name, job.extras)
     features = Features(cells)
     frame = features.frame(cells)
     codes = model.fit_predict(frame)

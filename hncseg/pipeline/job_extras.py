@@ -1,0 +1,63 @@
+"""The options that only one command has, which its job carries as `extras`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hncseg.options import TableFormat
+
+
+@dataclass(frozen=True)
+class CompareExtras:
+    """The side of the square whose area a picture is shrunk to."""
+
+    working_size: int
+
+
+@dataclass(frozen=True)
+class BreakpointsExtras:
+    """The parameters of the criteria in the table's columns."""
+
+    b: float
+    lam: float
+    inner_alpha: float | None
+
+
+@dataclass(frozen=True)
+class CellsExtras:
+    """What to read of a movie, and how wide its cells are.
+
+    Attributes
+    ----------
+    parts
+        The name and path of each file, if the recording is joined from several.
+    """
+
+    diameter: float | None
+    channel: int | None
+    plane: int | None
+    parts: Sequence[tuple[str, Path]]
+
+
+@dataclass(frozen=True)
+class ClassifyExtras:
+    """How to read the table, and what to do with its labels.
+
+    Attributes
+    ----------
+    label
+        The column that holds the classes.
+    predict
+        Another table, whose rows are labelled instead.
+    positive
+        The class that F1 is of.
+    margin
+        Whether to add a column of how clearly each label won.
+    """
+
+    form: TableFormat
+    label: str
+    predict: str | None
+    validate: bool
+    positive: str | None
+    margin: bool
