@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -38,10 +38,10 @@ class Listing:
     faults: list[Report] = field(default_factory=list)
     other_files: int = 0
 
-    def add_folder(self, folder: str) -> None:
+    def add_folder(self, folder: str, suffixes: Set[str] = IMAGE_SUFFIXES) -> None:
         """Add a folder's images in order of name, passing over hidden files and folders."""
         for path in self._walk(Path(folder), ()):
-            if path.suffix.lower() in IMAGE_SUFFIXES and not path.is_fifo():
+            if path.suffix.lower() in suffixes and not path.is_fifo():
                 self.images.append(Input(str(path), path.parent.relative_to(folder)))
             else:
                 self.other_files += 1

@@ -1,18 +1,23 @@
-"""Finding, by name, the scribbles, box or truth that belongs to an image."""
+"""Finding, by name, the scribbles, box or truth that belongs to an image or a result."""
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Set
 from pathlib import Path, PurePosixPath
-from typing import Generic, TypeVar
+from typing import NamedTuple
 
-from hncseg.batch.inputs import IMAGE_SUFFIXES, Listing
-from hncseg.errors import InputError
+from hncseg.batch.inputs import IMAGE_SUFFIXES, Input, Listing
+from hncseg.errors import InputError, OptionError
 
-Item = TypeVar("Item")
+# What may follow the picture's stem in a file's name. A result is named as a truth is.
+SCRIBBLES_ENDING = "_scribbles"
+TRUTH_ENDINGS = ("_mask", "_labels", "_truth", "_gt")
+LABEL_SUFFIXES = {
+    *(".png", ".tif", ".tiff", ".bmp", ".gif", ".jpg", ".jpeg", ".pgm", ".webp", ".npy", ".mat"),
+}
 
 
-class Pairing(Generic[Item]):
+class Pairing[Item]:
     """Items named as images are: `cat`, `cat.jpg` or `pets/cat`.
 
     An item fits an image whose path ends in its name. The one that names most folders wins.
@@ -41,24 +46,32 @@ class Pairing(Generic[Item]):
         raise InputError(f"{self._where} has no {self._what} named {image.stem}")
 
 
-def _path(name: str) -> PurePosixPath:
-    """Spell accents one way: macOS names files with another form than people type."""
-    return PurePosixPath(unicodedata.normalize("NFC", name))
+class Pair(NamedTuple):
+    """A truth, and the results that bear its name: one, if all is well."""
+
+    name: str
+    found: list[Path]
+    truth: Path
+
+    def result(self) -> Path:
+        """Return the one result."""
+        if len(self.found) == 1:
+            return self.found[0]
+        names = " and ".join(map(str, self.found))
+        raise InputError(f"{self.truth}: {f'{names} both match' if names else 'it has no result'}")
 
 
 def files_in(folder: Path, what: str, *endings: str) -> Pairing[Path]:
     """Pair the images in a folder by stem. A stem may have one of `endings` added to it."""
-    listing = Listing()
-    listing.add_folder(str(folder))
     named = [
-        ((file.place / file.path.stem.removesuffix(ending)).as_posix(), file.path)
-        for file in listing.images
-        for ending in ("", *endings)
+        (name, file.path)
+        for file in _files(folder, IMAGE_SUFFIXES)
+        for name in _names(file, endings)
     ]
     return Pairing(named, what, folder)
 
 
-def rows_in(table: Path, what: str, rows: Iterable[tuple[str, Item]]) -> Pairing[Item]:
+def rows_in[Item](table: Path, what: str, rows: Iterable[tuple[str, Item]]) -> Pairing[Item]:
     """Pair the rows of a table, whatever the case of the suffixes in it."""
     named = []
     for name, item in rows:
@@ -68,3 +81,46 @@ def rows_in(table: Path, what: str, rows: Iterable[tuple[str, Item]]) -> Pairing
         )
         named += [(stem + dot + spelling, item) for spelling in (suffix, *spellings)]
     return Pairing(named, what, table)
+
+
+def pair_with_truth(found: Path, truth: Path) -> list[Pair]:
+    """Pair two files; or, in folders, each truth with the result of the same relative name."""
+    if not found.is_dir() and not truth.is_dir():
+        return [Pair(truth.stem, [found], truth)]
+    results, truths = _labels_by_name(found), _labels_by_name(truth)
+    if not found.is_dir():
+        truths = {name: paths for name, paths in truths.items() if name in results}
+    if not truths.keys() & results.keys():
+        raise OptionError(f"no mask in {found} has the name of one in {truth}")
+    return [
+        Pair(name, results.get(name, []), path) for name, paths in truths.items() for path in paths
+    ]
+
+
+def _labels_by_name(root: Path) -> dict[str, list[Path]]:
+    """Group label files by name. One with an ending wins, since the other may be the picture."""
+    with_ending: dict[str, list[Path]] = defaultdict(list)
+    bare: dict[str, list[Path]] = defaultdict(list)
+    for file in _files(root, LABEL_SUFFIXES):
+        names = _names(file, TRUTH_ENDINGS)
+        (with_ending if len(names) > 1 else bare)[names[-1]].append(Path(file.name))
+    return dict(sorted((bare | with_ending).items()))
+
+
+def _files(root: Path, suffixes: Set[str]) -> list[Input]:
+    if not root.is_dir():
+        return [Input(str(root))]
+    listing = Listing()
+    listing.add_folder(str(root), suffixes)
+    return listing.images
+
+
+def _names(file: Input, endings: Sequence[str]) -> list[str]:
+    """Return a file's relative name without its suffix, and then without any ending that it has."""
+    name = str(_path((file.place / file.path.stem).as_posix()))
+    return [name, *(name.removesuffix(ending) for ending in endings if name.endswith(ending))]
+
+
+def _path(name: str) -> PurePosixPath:
+    """Spell accents one way: macOS names files with another form than people type."""
+    return PurePosixPath(unicodedata.normalize("NFC", name))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hncseg.batch.inputs import Input, output_stems
-from hncseg.batch.pairing import files_in, rows_in
+from hncseg.batch.pairing import SCRIBBLES_ENDING, TRUTH_ENDINGS, files_in, rows_in
 from hncseg.errors import InputError, OptionError
 from hncseg.io.lists import read_boxes
 from hncseg.io.signature import is_foreign_image, is_ours
@@ -68,8 +68,8 @@ def _pairer(template: Job, boxes: Path | None) -> Callable[[Job], Job | Report]:
     def finder(path: Path | None, what: str, *endings: str) -> Callable[[Path], Any]:
         return files_in(path, what, *endings).find if path and path.is_dir() else lambda _: path
 
-    scribbles = finder(template.hints.scribbles, "scribbles", "_scribbles")
-    truth = finder(template.truth, "mask", "_mask", "_labels", "_truth", "_gt")
+    scribbles = finder(template.hints.scribbles, "scribbles", SCRIBBLES_ENDING)
+    truth = finder(template.truth, "mask", *TRUTH_ENDINGS)
     table = boxes and rows_in(boxes, "row", read_boxes(boxes))
 
     def pair(job: Job) -> Job | Report:

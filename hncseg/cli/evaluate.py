@@ -41,13 +41,14 @@ def command(found: Path, truth: Path, ignore: int | None, kind: str | None, as_j
     hncseg evaluate hncseg-out/cat_mask.png truth/cat.png
     hncseg evaluate hncseg-out truth --ignore 255 --json
     """
-    from hncseg.pipeline.evaluate import pair_files, score_pair
+    from hncseg.batch.pairing import pair_with_truth
+    from hncseg.pipeline.evaluate import score_file
 
-    pairs, rows, notes = pair_files(found, truth), [], []
+    pairs, rows, notes = pair_with_truth(found, truth), [], []
     for pair in pairs:
         record = {"input": str(pair.found[0]) if pair.found else None, "truth": str(pair.truth)}
         try:
-            scored = score_pair(pair, ignore, kind)
+            scored = score_file(pair.result(), pair.truth, ignore, kind)
         except InputError as error:
             echo(printable(f"Error: {error}"), err=True)
             outcome: dict[str, object] = {"status": "error", "error": str(error)}
@@ -78,4 +79,4 @@ def _print_table(rows: list[tuple[str, dict[str, float]]], n_pairs: int) -> None
     ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for name, *cells in lines:
-        echo("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
+        echo("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True)]))

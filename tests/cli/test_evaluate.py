@@ -7,6 +7,7 @@ from PIL import Image
 from scipy.io import savemat
 
 from hncseg.cli.main import main
+from tests.pictures import load
 
 
 def save(path, *columns):
@@ -57,6 +58,23 @@ def test_folders_pair_by_relative_name(tmp_path):
     assert result.exit_code == 0
 
 
+def test_folders_are_searched_and_named_as_for_a_batch(tmp_path):
+    save(tmp_path / "out/caf\u00e9_mask.png", 255, 0)
+    save(tmp_path / "truth/cafe\u0301_gt.png", 255, 0)
+    save(tmp_path / "truth/.checkpoints/x.png", 255, 0)
+    [record] = records(evaluate(tmp_path / "out", tmp_path / "truth", "--json"))
+    assert record["iou"] == 1
+
+
+def test_a_name_with_an_ending_wins_and_two_such_are_refused(tmp_path):
+    truth = save(tmp_path / "truth/x.png", 255, 0)
+    save(tmp_path / "out/x.jpg", 0, 255)
+    save(tmp_path / "out/x_mask.png", 255, 0)
+    assert records(evaluate(tmp_path / "out", truth, "--json"))[0]["iou"] == 1
+    save(tmp_path / "out/x_labels.tif", 1, 0)
+    assert "both match" in evaluate(tmp_path / "out", truth).stderr
+
+
 def test_a_missing_or_misfit_result_fails_and_the_rest_are_scored(tmp_path):
     for name in "abc":
         save(tmp_path / f"truth/{name}.png", 255, 0)
@@ -87,7 +105,7 @@ def test_exactly_255_objects_are_no_soft_mask(tmp_path):
 
 
 def test_regions_against_each_person_of_a_berkeley_file(tmp_path):
-    halves = np.asarray(Image.open(save(tmp_path / "out/x_labels.tif", 1, 2)))
+    halves = load(save(tmp_path / "out/x_labels.tif", 1, 2))
     people = np.array([[{"Segmentation": halves}, {"Segmentation": np.ones_like(halves)}]])
     (tmp_path / "truth").mkdir()
     savemat(tmp_path / "truth/x.mat", {"groundTruth": people})
