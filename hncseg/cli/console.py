@@ -16,6 +16,8 @@ import click
 from hncseg.cli.options import Output
 from hncseg.pipeline.job import STDIO, Report
 
+LEAST_SURE = 10  # as many pictures as a person will look at
+
 
 class Console:
     """Prints the reports of one run, under a progress bar if a terminal is watching."""
@@ -66,13 +68,13 @@ class Console:
             self._print(text, err=True)
 
     def sum_up(self, reports: Sequence[Report], other_files: int) -> None:
-        """Print the closing line."""
+        """Print the closing line, with the inputs that most need a look."""
         count = Counter(report.status for report in reports)
         seconds = time.perf_counter() - self._start
         others = f" Files not named like images, and left alone: {other_files}."
         self.note(
             f"{count['ok']} done, {count['skipped']} skipped, {count['error']} failed "
-            f"in {seconds:.1f} s.{others if other_files else ''}"
+            f"in {seconds:.1f} s.{others if other_files else ''}{_least_sure(reports)}"
         )
 
     def _print(self, text: str, err: bool = False) -> None:
@@ -94,6 +96,17 @@ def list_outputs(report: Report) -> str:
 def printable(text: str) -> str:
     """Spell out the line breaks, terminal codes and stray bytes that a file's name can hold."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def _least_sure(reports: Sequence[Report]) -> str:
+    """List the lowest confidences a line each, since ten paths in a row cannot be read."""
+    rated = [report for report in reports if report.facts.get("confidence") is not None]
+    if not rated:
+        return ""
+    lowest = sorted(rated, key=lambda report: report.facts["confidence"])[:LEAST_SURE]
+    of_many = f" ({LEAST_SURE} of {len(rated)})" if len(rated) > LEAST_SURE else ""
+    lines = [f"  {report.facts['confidence']:.2f}  {printable(report.name)}" for report in lowest]
+    return "\n".join([f" Confidence, least sure first{of_many}:", *lines])
 
 
 def _record(report: Report) -> dict[str, Any]:

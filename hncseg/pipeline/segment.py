@@ -40,7 +40,9 @@ def segment_file(job: Job) -> Outcome:
         return Outcome(_facts(results[0]), files, notes)
     slices = [_facts(result) for result in results]
     area = sum(facts["area"] for facts in slices)
-    return Outcome({"nc": None, "area": area, "slices": slices}, files, notes)
+    rated = [facts["confidence"] for facts in slices if facts["confidence"] is not None]
+    whole = {"nc": None, "confidence": min(rated, default=None), "area": area, "slices": slices}
+    return Outcome(whole, files, notes)
 
 
 def _notes_on_clicks(pages: list[Page]) -> list[str]:
@@ -57,6 +59,7 @@ def _notes_on_clicks(pages: list[Page]) -> list[str]:
 def _facts(result: Segmentation) -> dict[str, Any]:
     facts: dict[str, Any] = {
         "nc": result.nc,
+        "confidence": None if result.confidence is None else round(float(result.confidence), 3),
         "value": result.value,
         "optimal": bool(result.optimal),
         "beta": result.beta,
