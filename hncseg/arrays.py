@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
-Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.integer[Any]]
-Mask = NDArray[np.bool_]
+type Array = NDArray[Any]
+type Floats = NDArray[np.floating[Any]]
+type Integers = NDArray[np.integer[Any]]
+type Mask = NDArray[np.bool_]
 
 # Node and arc numbers. Unsigned, so that Numba emits no test for negative indices.
 INDEX = np.uint32

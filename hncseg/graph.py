@@ -71,7 +71,7 @@ class Graph:
         edges = sparse.triu(_folded(matrix) if (matrix != matrix.T).nnz else matrix, 1)
         return cls.from_edges(matrix.shape[0], edges.row, edges.col, edges.data)
 
-    def to_scipy(self) -> "csr_array":
+    def to_scipy(self) -> csr_array:
         """Return the symmetric matrix of weights, without zero entries."""
         from scipy import sparse
 
@@ -88,14 +88,14 @@ class Graph:
         mask = mask.ravel()
         return float(self.weights[mask.take(self.u) != mask.take(self.v)].sum())
 
-    def plus(self, other: "Graph") -> "Graph":
+    def plus(self, other: Graph) -> Graph:
         """Return the graph on the same nodes whose weights are the sums of both graphs'."""
         if np.array_equal(self.u, other.u) and np.array_equal(self.v, other.v):
             return Graph(self.n_nodes, self.u, self.v, self.weights + other.weights)
         u, v = np.append(self.u, other.u), np.append(self.v, other.v)
         return Graph(self.n_nodes, u, v, np.append(self.weights, other.weights))
 
-    def subgraph(self, mask: Mask) -> "Graph":
+    def subgraph(self, mask: Mask) -> Graph:
         """Return the graph between the nodes in `mask`, renumbered in order."""
         mask = mask.ravel()
         number = np.cumsum(mask, dtype=INDEX) - INDEX(1)
@@ -138,7 +138,7 @@ def squared_distances(points: Floats, u: Integers, v: Integers) -> Floats:
     return _squared_distances(np.require(points, np.float64, ["C", "W"]), *ends)
 
 
-def _folded(matrix: "csr_array") -> "csr_array":
+def _folded(matrix: csr_array) -> csr_array:
     """Return the upper triangle for a matrix that has only one, or is symmetric up to rounding."""
     from scipy import sparse
 

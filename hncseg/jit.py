@@ -12,20 +12,18 @@ import os
 import types
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import platformdirs
 from numba.core import event
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
 STEP_OPTIONS: Any = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 STEP_OPTIONS |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # less to compile
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
     folder = _cache_folder(Path(function.__code__.co_filename).parent)
     # Numba reads this setting while decorating; the host program's own kernels keep theirs.
@@ -38,14 +36,14 @@ def kernel(function: Function) -> Function:
 
 
 @functools.cache
-def variant(function: Function, name: str) -> Function:
+def variant[Function: Callable[..., Any]](function: Function, name: str) -> Function:
     """Return a kernel for one of several signatures of a function, cached under its own name."""
     copy = types.FunctionType(function.__code__, function.__globals__)
     copy.__qualname__ = f"{function.__qualname__}_{name}"
     return kernel(cast(Function, copy))
 
 
-def step(function: Function) -> Function:
+def step[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a part of a kernel from the same folder. It is inlined and cannot allocate.
 
     Without reference counting (`_nrt`), passing a tuple of arrays costs nothing.

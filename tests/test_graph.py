@@ -40,11 +40,12 @@ def test_later_changes_to_the_arrays_do_not_reach_the_graph():
     assert (graph.u[0], graph.weights[0]) == (0, 1)
 
 
-@pytest.mark.parametrize("part", [sparse.triu, sparse.tril, sparse.coo_array, np.asarray])
-def test_a_symmetric_matrix_or_one_triangle_gives_each_edge_once(part):
+@pytest.mark.parametrize("part", [np.triu, np.tril, np.asarray])
+@pytest.mark.parametrize("form", [sparse.coo_array, sparse.coo_matrix, np.asarray])
+def test_a_symmetric_matrix_or_one_triangle_gives_each_edge_once(form, part):
     rng = np.random.default_rng(0)
     upper = np.triu(rng.random((7, 7)) * (rng.random((7, 7)) < 0.5), 1)
-    graph = Graph.from_scipy(part(upper + upper.T))
+    graph = Graph.from_scipy(form(part(upper + upper.T)))
     assert len(graph.weights) == np.count_nonzero(upper)
     assert np.array_equal(graph.to_scipy().toarray(), upper + upper.T)
 

@@ -68,7 +68,7 @@ def find_inputs(names: Sequence[str]) -> Listing:
     """
     listing, roots = Listing(), []
     for name in dict.fromkeys(names):
-        if name != STDIO and os.path.isdir(name):  # noqa: PTH112 (pathlib raises on long names)
+        if name not in (STDIO, "") and Path(name).is_dir():
             count = len(listing.images) + len(listing.faults)
             listing.add_folder(name)
             roots.append(_normal(name))

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from copy import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from hncseg.io.lists import read_boxes
 from hncseg.io.signature import is_foreign_image, is_ours
 from hncseg.pipeline.job import STDIO, Job, Outputs, Report
 
-Identity = tuple[int, int]  # device and inode, which see through links and letter case
+type Identity = tuple[int, int]  # device and inode, which see through links and letter case
 
 
 def plan(
@@ -44,7 +44,7 @@ def plan(
         inputs.add(_identity(Path("/dev/stdin")))
     inputs.discard(None)
     for path in also_written:
-        if _identity(Path(os.path.realpath(path))) in inputs:
+        if _identity(path.resolve()) in inputs:
             raise OptionError(f"the summary would replace your {path}; change -o")
     for image, job in planned.items():
         if isinstance(job, Job):
@@ -132,7 +132,7 @@ def _found_in(folder: Path, image: Input) -> bool:
 def _guarded(job: Job, inputs: set[Identity | None]) -> Outputs:
     """Protect what the run reads and, beside the input, any image that hncseg did not write."""
     outputs = job.outputs
-    folder = Path(os.path.realpath(outputs.folder))
+    folder = outputs.folder.resolve()
     home = isinstance(job.source, Path) and _identity(job.source.parent)
     beside = home == _identity(folder)
     protected = [

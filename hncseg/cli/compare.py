@@ -1,7 +1,7 @@
 """`hncseg compare`."""
 
 import functools
-from dataclasses import replace
+from copy import replace
 from pathlib import Path
 from typing import Any
 

@@ -28,7 +28,7 @@ from hncseg.options import (
 )
 from hncseg.pipeline.job import HintSources, Reading
 
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+type Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 DEFAULT_FOLDER = "hncseg-out"
 # Completed by the shell, but not checked: an input that cannot be read must not stop the others.
 ANY_PATH = click.Path(readable=False)

@@ -34,14 +34,14 @@ class Summary(NamedTuple):
 def destination(output: Output, default: Sequence[str], optional: Sequence[str] = ()) -> Outputs:
     """Read `-o` and `--save`. A file's name, or -, is for the first kind."""
     path, suffix = Path(output.output), suffix_of(output.output)
-    is_folder = output.output.endswith(("/", os.sep)) or os.path.isdir(path)  # noqa: PTH112
+    is_folder = output.output.endswith(("/", os.sep)) or path.is_dir()
     if output.output == STDIO:
         if output.as_json or len(output.save) > 1 or any(k != "labels" for k in optional):
             raise OptionError("-o - is for one output, without --json")
         if sys.stdout.isatty():
             raise OptionError("-o - writes a file to standard output: redirect it, or pipe it")
     elif is_folder or suffix not in FILE_SUFFIXES:
-        if not is_folder and os.path.lexists(path):
+        if not is_folder and path.exists(follow_symlinks=False):
             raise OptionError(f"-o {path} is a file, not a folder")
         return Outputs(path, "", output.save or tuple(default), optional=tuple(optional))
     kinds = output.save or (default[0],)

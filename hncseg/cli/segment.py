@@ -1,6 +1,6 @@
 """`hncseg segment`."""
 
-from dataclasses import replace
+from copy import replace
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,7 @@
 """A criterion's best set, from only as much of the chain as could hold it."""
 
 import heapq
-from dataclasses import replace
+from copy import replace
 from typing import NamedTuple
 
 import numpy as np

@@ -1,6 +1,7 @@
 """Hochbaum's criteria: rules that score a set from its cut and the volumes of its two sides."""
 
-from dataclasses import dataclass, replace
+from copy import replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -83,7 +84,7 @@ class Criterion:
         """Whether q is the caller's to choose."""
         return self.name not in (*_BY_DEGREE, *_BY_COUNT, "hnc3")
 
-    def with_given_weights(self) -> "Criterion":
+    def with_given_weights(self) -> Criterion:
         """Return the ratio criterion that has this one's form and takes any q."""
         if self.name in ("hnc1", "rayleigh"):
             return replace(self, name="rayleigh", b=self.b or 0.0)

@@ -58,7 +58,7 @@ class Hierarchy:
             ancestor[part] = ancestor[self.parents[part - 1]]
         return ancestor
 
-    def first(self, n_parts: int) -> "Hierarchy":
+    def first(self, n_parts: int) -> Hierarchy:
         """Return the hierarchy that stops at `n_parts`."""
         splits = slice(n_parts - 1)
         return Hierarchy(self.labels(n_parts), self.parents[splits], self.values[splits])

@@ -23,7 +23,7 @@ class Regions:
     graph: Graph
     volumes: Floats
 
-    def merged(self, parent: Integers, n_parents: int) -> "Regions":
+    def merged(self, parent: Integers, n_parents: int) -> Regions:
         """Return the graph in which node i has become part of node ``parent[i]`` (uint32)."""
         graph = self.graph
         u, v, weights = _contract(graph.u, graph.v, graph.weights, parent, n_parents)

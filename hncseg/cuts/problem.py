@@ -1,6 +1,7 @@
 """The one problem, P(β), with its inputs checked."""
 
-from dataclasses import dataclass, replace
+from copy import replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np

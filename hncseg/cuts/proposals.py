@@ -5,7 +5,8 @@ The winner is then carried to ever finer graphs, where only a band along its out
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from copy import replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -1,6 +1,6 @@
 """Two hints to the processor that Numba has no words for. Neither changes any result."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from llvmlite import ir
 from numba import types
@@ -9,10 +9,8 @@ from numba.extending import intrinsic, overload
 from hncseg.arrays import Array
 from hncseg.jit import STEP_OPTIONS
 
-T = TypeVar("T")
 
-
-def choose(condition: bool, if_true: T, if_false: T) -> T:
+def choose[T](condition: bool, if_true: T, if_false: T) -> T:
     """Pick one of two values of one type without a branch, for conditions that are coin tosses."""
     return if_true if condition else if_false
 

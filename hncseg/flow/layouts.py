@@ -121,7 +121,7 @@ class Banded(NamedTuple):
         prefetch(by_arc, node * Count(len(self.degree)))
 
 
-Layout = Sparse | Banded
+type Layout = Sparse | Banded
 
 
 def _teach_numba(name: str) -> None:

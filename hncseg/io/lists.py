@@ -16,7 +16,7 @@ BOX_ALIASES = {"xmin": "x0", "ymin": "y0", "xmax": "x1", "ymax": "y1"}
 NAME_COLUMNS = ("image", "filename", "file", "path", "name")
 MAX_LIST_BYTES = 2**28  # a few million lines
 
-Box = tuple[int, ...]
+type Box = tuple[int, ...]
 
 
 def read_file_list(file: IO[bytes]) -> list[str]:
@@ -26,7 +26,7 @@ def read_file_list(file: IO[bytes]) -> list[str]:
         return [name for name in text.split("\0") if name]
     lines = re.split("[\r\n]+", text)
     # Spaces and the quotes of Windows' "Copy as path" go, unless the file's name really has them.
-    names = [line if line and _exists(line) else line.strip().strip('"') for line in lines]
+    names = [line if line and Path(line).exists() else line.strip().strip('"') for line in lines]
     return [name for name in names if name]
 
 
@@ -56,13 +56,6 @@ def _read_text(file: IO[bytes]) -> str:
         return content.decode("utf-16" if wide else "utf-8-sig", "surrogateescape")
     except UnicodeDecodeError:
         raise InputError("the list is not UTF-8 or UTF-16 text") from None
-
-
-def _exists(name: str) -> bool:
-    try:
-        return Path(name).exists()
-    except OSError:
-        return False
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[int]]:

@@ -101,7 +101,7 @@ def swaps(orientation: int) -> bool:
 def _orientation(image: Image.Image) -> int:
     try:
         return image.getexif().get(ExifTags.Base.Orientation, 1)
-    except (SyntaxError, struct.error):  # viewers show a picture whose EXIF is damaged
+    except SyntaxError, struct.error:  # viewers show a picture whose EXIF is damaged
         return 1
 
 

@@ -16,7 +16,7 @@ from hncseg.arrays import Array, Mask
 from hncseg.io.raster import Raster
 from hncseg.io.spreadsheet import encode_csv
 
-Window = tuple[slice, ...]
+type Window = tuple[slice, ...]
 
 
 def encode_geojson(planes: Sequence[Array]) -> bytes:

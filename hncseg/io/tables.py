@@ -129,7 +129,8 @@ def read_table(file: BinaryIO, name: str, form: TableFormat, label: str | None =
     except (OSError, EOFError, zlib.error, InputError) as error:
         raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from error
     spans = np.array([row[:2] for row in rows])
-    columns = list(map(_column, names, zip(*(row.cells for row in rows), strict=True)))
+    by_column = zip(*(row.cells for row in rows), strict=True)
+    columns = list(map(_column, names, by_column, strict=True))
     return Table(name, lines, encoding, delimiter, header, spans, columns)
 
 

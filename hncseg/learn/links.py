@@ -13,7 +13,7 @@ from hncseg.graph import Graph
 UNLABELLED_SHARE = 0.15
 
 # The values of λ between which levels are wanted; others come back infinite.
-Window = tuple[float, float]
+type Window = tuple[float, float]
 
 
 class Labelled(NamedTuple):
@@ -23,7 +23,7 @@ class Labelled(NamedTuple):
     codes: Integers
     n_classes: int
 
-    def without(self, rows: Integers) -> "Labelled":
+    def without(self, rows: Integers) -> Labelled:
         """Return the other rows."""
         points, codes = np.delete(self.points, rows, axis=0), np.delete(self.codes, rows)
         return Labelled(points, codes, self.n_classes)
@@ -43,7 +43,7 @@ class Links(NamedTuple):
     degrees: Floats
 
     @classmethod
-    def of(cls, graph: Graph, pull: Floats) -> "Links":
+    def of(cls, graph: Graph, pull: Floats) -> Links:
         """Return the links whose degrees count every edge."""
         return cls(graph, pull, graph.degrees + pull.sum(axis=1))
 
@@ -54,7 +54,7 @@ class Links(NamedTuple):
             self.graph, node_weights=node_weights, costs=costs, window=window
         ).levels
 
-    def damped(self) -> "Links":
+    def damped(self) -> Links:
         """Weaken the edges among unlabelled rows wherever they would drown the labels.
 
         The degrees then leave those edges out, so that a tuned λ suits any number of rows.

@@ -29,7 +29,7 @@ class Scores(NamedTuple):
     accuracy: float
 
     @classmethod
-    def of(cls, truth: Integers, predicted: Integers, n_classes: int) -> "Scores":
+    def of(cls, truth: Integers, predicted: Integers, n_classes: int) -> Scores:
         """Score predicted class numbers."""
         precision, recall, f1, rows = precision_recall_fscore_support(
             truth, predicted, labels=np.arange(n_classes), average=None, zero_division=0

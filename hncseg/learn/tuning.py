@@ -10,7 +10,7 @@ from sklearn.metrics import get_scorer
 
 from hncseg.arrays import Array, Floats, Integers
 
-Scoring = str | Callable[..., float]
+type Scoring = str | Callable[..., float]
 
 # The values of λ that are scored; more is finer and slower.
 CANDIDATES = 61

@@ -20,7 +20,7 @@ from hncseg.pipeline.load import load_page, load_settings
 from hncseg.pipeline.save import encode
 from hncseg.pipeline.summary import summary_row
 
-Truth = tuple[Mask, Mask]  # the object, and the pixels that are not scored
+type Truth = tuple[Mask, Mask]  # the object, and the pixels that are not scored
 _DRAWING = threading.Lock()  # a Dask worker runs jobs in threads, and Matplotlib allows one
 
 

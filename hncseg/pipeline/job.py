@@ -185,7 +185,7 @@ class Report:
     stdout: bytes = b""
 
     @classmethod
-    def failure(cls, name: str, cause: object) -> "Report":
+    def failure(cls, name: str, cause: object) -> Report:
         """Report an error in one line that starts with the input's name."""
         line = " ".join(str(cause).removeprefix(f"{name}: ").splitlines())
         return cls(name, "error", error=f"{name}: {line}", misuse=isinstance(cause, OptionError))

@@ -1,7 +1,7 @@
 """Reading all that a job names: its pages, their hints, and the arrays among its options."""
 
 import math
-from dataclasses import replace
+from copy import replace
 from pathlib import Path
 from typing import NamedTuple
 

@@ -11,7 +11,7 @@ from hncseg.pipeline.job import Encoded
 from hncseg.render.overlay import overlay_pages
 
 # A picture or volume with a mask, or with a label a pixel.
-Labelled = tuple[Raster, Array]
+type Labelled = tuple[Raster, Array]
 
 
 def encode(kind: str, pages: Sequence[Labelled], name: str, suffix: str | None = None) -> Encoded:

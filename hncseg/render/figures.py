@@ -26,7 +26,7 @@ NAMED_BARS = 60  # more names would overlap
 INK, FAINT, ACCENT = "#1f5fa8", "#9aa5b1", "#d1495b"
 
 
-def comparison_figure(picture: Picture, comparison: "Comparison | RegionComparison") -> bytes:
+def comparison_figure(picture: Picture, comparison: Comparison | RegionComparison) -> bytes:
     """Draw the original, each method's mask, the default mask, the eigenvector and the levels."""
     small = thumbnail(picture)
     panels = [
@@ -116,7 +116,7 @@ def as_png(figure: Figure) -> bytes:
     return content.getvalue()
 
 
-def _method_panel(name: str, small: Array, side: "Side | None") -> tuple[str, Array | None]:
+def _method_panel(name: str, small: Array, side: Side | None) -> tuple[str, Array | None]:
     if side is None:
         return f"{name}\ndid not converge", None
     score = "nothing to split" if side.nc is None else f"NC {side.nc:.3g}"

@@ -1,6 +1,6 @@
 """Saving a sketch and its mask, without replacing anything that the user could miss."""
 
-from dataclasses import replace
+from copy import replace
 from typing import NamedTuple
 
 from hncseg.errors import InputError

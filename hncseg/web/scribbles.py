@@ -50,7 +50,7 @@ class Record:
             stored = json.loads(read_fields(path)["Comment"])
             box, beta = checked_box(stored["box"]), checked_number(stored["beta"])
             return cls(stored["picture"], box, beta, dict(stored["results"]))
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             return cls()
 
 

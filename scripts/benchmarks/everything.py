@@ -151,7 +151,7 @@ def main():
         contextlib.chdir(folder),
         ProcessPoolExecutor(1) as starter,
     ):
-        # A command's peak memory counts its parent's, so that is forked before anything is loaded.
+        # A command's peak memory counts its parent's, so that starts before anything is loaded.
         starter.submit(int).result()
         run_parts(arguments.parts, arguments.only, starter)
 

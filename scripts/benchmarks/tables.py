@@ -121,7 +121,9 @@ def few_labels_run(X, y, share, seed):
     random = np.random.default_rng(seed)
     members = [np.flatnonzero(y == label) for label in (0, 1)]
     counts = [max(1, round(share * len(rows))) for rows in members]
-    given = np.concatenate(list(map(partial(random.choice, replace=False), members, counts)))
+    given = np.concatenate(
+        list(map(partial(random.choice, replace=False), members, counts, strict=True))
+    )
     rest = np.delete(np.arange(len(y)), given)
     results = {}
     for name, model in (

@@ -13,7 +13,7 @@ from hncseg.learn.sparse import Blocks, principal_axes
 def pairs_by_definition(projected, k):
     """Compare the intervals of every two rows."""
     edges = [np.linspace(axis.min(), axis.max(), k + 1)[1:-1] for axis in projected.T]
-    intervals = np.column_stack(list(map(np.digitize, projected.T, edges)))
+    intervals = np.column_stack(list(map(np.digitize, projected.T, edges, strict=True)))
     touching = cdist(intervals, intervals, "chebyshev") <= 1
     return set(zip(*np.nonzero(np.triu(touching, 1)), strict=True))
 
