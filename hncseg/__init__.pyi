@@ -17,7 +17,7 @@ from .graph import Graph as Graph
 from .image.regions.finder import region_hierarchy as region_hierarchy
 from .image.result import Segmentation as Segmentation
 from .image.segment import segment as segment
-from .image.similarity import pixel_graph as pixel_graph
+from .image.features.similarity import pixel_graph as pixel_graph
 from .learn.classifiers import KSNC as KSNC
 from .learn.classifiers import SNC as SNC
 from .learn.clustering import HNCClustering as HNCClustering

@@ -15,14 +15,14 @@ from hncseg.arrays import Floats, Mask
 from hncseg.calcium.activity import energy
 from hncseg.cuts.solve import parametric_cut
 from hncseg.graph import Graph
-from hncseg.image.grid import Grid
+from hncseg.image.grid.lattice import Lattice
 
 REFERENCES_PER_SIDE = 8  # of the pixels that each is correlated with; more only cost time
 ALPHA = 0.5  # over the mean squared difference of neighbours' correlations
 SMOOTHNESS = 0.015  # s for each pixel of diameter: ragged outlines against rounded ones
 FAINTEST = 0.15  # the chain is not resolved where the footprint is fainter, which saves time
 
-_grid = functools.lru_cache(maxsize=64)(Grid.build)
+_grid = functools.lru_cache(maxsize=64)(Lattice.build)
 
 
 def correlation_graph(patch: Floats, shape: tuple[int, ...]) -> Graph:

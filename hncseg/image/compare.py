@@ -85,7 +85,7 @@ class Comparison:
 
 def compare_picture(
     picture: Picture, hints: Hints, settings: Settings, *, working_size: int = WORKING_SIZE
-) -> "Comparison | RegionComparison":
+) -> Comparison | RegionComparison:
     """Cut a picture both ways, after shrinking it to at most `working_size`² pixels."""
     if settings.goal.regions is not None:
         from hncseg.image.regions.compare import compare_regions
@@ -120,6 +120,6 @@ def load_both_methods(banded: bool, neighbors: int | None) -> None:
     segment(noise[:SMALL_SIDE, :SMALL_SIDE], method="spectral")
 
 
-def timed(work: Callable[[], T]) -> tuple[T, float]:
+def timed[T](work: Callable[[], T]) -> tuple[T, float]:
     start = time.perf_counter()
     return work(), time.perf_counter() - start

@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from hncseg.arrays import Array, Integers
+from hncseg.arrays import Array, Integers, Mask
 from hncseg.errors import InputError
+from hncseg.image.grid.window import Window, seen_from
+
+if TYPE_CHECKING:
+    from hncseg.image.grid.working import WorkingGrid
 
 UNMARKED, OBJECT, BACKGROUND = 0, 1, 2
+MOST_LABELS = 255
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +33,11 @@ class Hints:
     def __bool__(self) -> bool:
         return len(self.fg) + len(self.bg) > 0 or self.box is not None or self.scribbles is not None
 
-    def marks(self, shape: tuple[int, ...]) -> Integers:
+    def marks(self, shape: tuple[int, ...], *, many_labels: bool = False) -> Integers:
         """Return a label a pixel. Outside the box, what is not marked otherwise is background."""
-        marks = np.zeros(shape, np.uint8) if self.scribbles is None else self._strokes(shape)
+        marks = np.zeros(shape, np.uint8)
+        if self.scribbles is not None:
+            marks = self._strokes(shape, many_labels)
         for label, points in ((OBJECT, self.fg), (BACKGROUND, self.bg)):
             for point in points:
                 pixel = _pixel_at(point, shape)
@@ -41,7 +50,7 @@ class Hints:
             marks[outside] = BACKGROUND
         return marks
 
-    def box_slices(self, shape: tuple[int, ...]) -> tuple[slice, ...]:
+    def box_slices(self, shape: tuple[int, ...]) -> Window:
         """Return the part of the picture that lies in the box; all of it without one."""
         if self.box is None:
             return tuple(slice(0, size) for size in shape)
@@ -53,19 +62,74 @@ class Hints:
         near, far = np.maximum(near, 0), np.minimum(far, shape)
         if (near >= far).any():
             raise InputError(f"the box {_typed(self.box)} is outside the {size_text(shape)} image")
-        return tuple(map(slice, near.tolist(), far.tolist()))
+        return tuple(map(slice, near.tolist(), far.tolist(), strict=False))
 
-    def _strokes(self, shape: tuple[int, ...]) -> Integers:
+    def _strokes(self, shape: tuple[int, ...], many_labels: bool) -> Integers:
         given = np.asarray(self.scribbles)
         if given.shape != shape:
             raise InputError(
                 f"the scribbles are {size_text(given.shape)}, but the image is {size_text(shape)}"
             )
-        if not ((given == UNMARKED) | (given == OBJECT) | (given == BACKGROUND)).all():
+        highest = MOST_LABELS if many_labels else BACKGROUND
+        in_range = given.dtype.kind in "biuf" and given.min() >= 0 and given.max() <= highest
+        if not in_range or (given.dtype.kind == "f" and (given % 1).any()):
+            if many_labels:
+                raise InputError(f"scribbles must be 0 (no mark) or labels from 1 to {highest}")
             raise InputError("scribbles must be 0 (no mark), 1 (object) or 2 (background)")
         if not given.any():
             raise InputError("the scribbles are blank")
         return given.astype(np.uint8, order="C")
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Hints on a picture's pixels, as a label each. Object and background are the labels 1 and 2.
+
+    All that lies outside the `box` is background, unless it is marked otherwise.
+    """
+
+    labels: Integers
+    box: Window | None = None
+    are_given: bool = True
+
+    @classmethod
+    def of(cls, hints: Hints, shape: tuple[int, ...], *, many_labels: bool = False) -> Self:
+        """Check the hints against a picture's shape, and draw them."""
+        box = None if hints.box is None else hints.box_slices(shape)
+        return cls(hints.marks(shape, many_labels=many_labels), box, bool(hints))
+
+    def cropped(self, window: Window) -> Self:
+        """Return the marks of a window, counted from its corner."""
+        labels = self.labels[window]
+        if labels.shape == self.labels.shape:
+            return self
+        box = self.box and seen_from(self.box, window)
+        return type(self)(np.ascontiguousarray(labels), box, self.are_given)
+
+    @cached_property
+    def inside(self) -> Mask | None:
+        """The pixels that are marked as object, if any are."""
+        return self._marked(OBJECT)
+
+    @cached_property
+    def outside(self) -> Mask | None:
+        """The pixels that are marked as background, if any are."""
+        return self._marked(BACKGROUND)
+
+    def seeds(self, grid: WorkingGrid, which: Integers | None = None) -> tuple[Mask, Mask]:
+        """Return the cells that are held in the object and out of it. The object's marks win."""
+        none = np.zeros(grid.shape if which is None else len(which), bool)
+        sources, sinks = (
+            none if side is None else grid.touched(side, which)
+            for side in (self.inside, self.outside)
+        )
+        return sources, sinks & ~sources
+
+    def _marked(self, label: int) -> Mask | None:
+        if not self.are_given:
+            return None
+        marked = self.labels == label
+        return marked if marked.any() else None
 
 
 def size_text(shape: Sequence[int]) -> str:

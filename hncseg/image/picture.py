@@ -7,11 +7,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hncseg.arrays import Array, Floats, Mask
+from hncseg.arrays import Array, Floats, Integers, Mask
 from hncseg.errors import InputError
 
 # Values handled at once, so that what is computed from a large photo stays in the cache.
 SLAB = 1 << 18
+HOT_CLUSTER = 4  # pixels; anything larger has passed through the optics
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Picture:
     spacing: tuple[float, ...] | None = None
 
     @classmethod
-    def from_array(cls, image: "ArrayLike | Self") -> Self:
+    def from_array(cls, image: ArrayLike | Self) -> Self:
         """Take (height, width) or (height, width, channels); of 2 or 4 the last is alpha."""
         if isinstance(image, cls):
             return image
@@ -63,21 +64,43 @@ class Picture:
         return (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
 
     @cached_property
+    def hot_pixels(self) -> tuple[Integers, ...] | None:
+        """Where a few values in a cluster lie far beyond the bulk, as a faulty sensor's do."""
+        values = self.pixels if self.valid is None else self.pixels[self.valid]
+        if values.size < HOT_CLUSTER * 100:
+            return None
+        sample = values.flat[:: values.size // 10_000 | 1]
+        low, high = np.quantile(sample, (0.01, 0.99), method="nearest").tolist()
+        floor, ceiling = low - 2 * (high - low), high + 2 * (high - low)
+        if floor <= self.extremes[0] and self.extremes[1] <= ceiling:
+            return None
+        from scipy.ndimage import label
+
+        beyond = (self.pixels < floor) | (self.pixels > ceiling)
+        if self.valid is not None:
+            beyond &= self.valid[..., None]
+        clusters = label(beyond.any(axis=-1), np.ones((3,) * len(self.shape)))[0]
+        places = np.nonzero(beyond)
+        sizes = np.bincount(clusters[clusters > 0])
+        hot = sizes[clusters[places[:-1]]] <= HOT_CLUSTER
+        is_all_there_is = low == high and hot.all() and np.ptp(self.pixels[places]) == 0
+        return tuple(at[hot] for at in places) if hot.any() and not is_all_there_is else None
+
+    @cached_property
     def tone_range(self) -> tuple[float, float]:
-        """The extremes among values that the next pixel bears out, which no hot pixel sets."""
-        lows, highs = [], []
-        pixels = self.pixels.reshape(-1, *self.pixels.shape[-2:])
-        n_rows = max(1, SLAB // pixels[0].size)
-        for rows in (slice(start, start + n_rows) for start in range(0, len(pixels), n_rows)):
-            before, after = pixels[rows, :-1], pixels[rows, 1:]
-            if self.valid is not None:
-                valid = self.valid.reshape(pixels.shape[:2])[rows]
-                pairs = valid[:, :-1] & valid[:, 1:]
-                before, after = before[pairs], after[pairs]
-            if before.size:
-                lows.append(float(np.maximum(before, after).min()))
-                highs.append(float(np.minimum(before, after).max()))
-        return (min(lows), max(highs)) if lows and min(lows) < max(highs) else self.extremes
+        """The extremes without the hot pixels."""
+        if self.hot_pixels is None:
+            return self.extremes
+        sound = np.ones(self.shape, bool) if self.valid is None else self.valid.copy()
+        sound[self.hot_pixels[:-1]] = False
+        return Picture(self.pixels, sound).extremes
+
+    def cropped(self, window: tuple[slice, ...]) -> Self:
+        """Return a window of the picture."""
+        pixels, valid = self.pixels[window], None if self.valid is None else self.valid[window]
+        if pixels.shape == self.pixels.shape:
+            return self
+        return type(self)(pixels, None if valid is None or valid.all() else valid, self.spacing)
 
     def tones(self, values: Array | None = None) -> Floats:
         """Map the pixels, or `values` taken from them, from `tone_range` to float32 in [0, 1]."""

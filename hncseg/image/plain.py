@@ -16,14 +16,14 @@ from hncseg.cuts.spectral import fiedler, sweep
 from hncseg.errors import OptionError
 from hncseg.flow.network import SINK, SOURCE
 from hncseg.graph import Graph
-from hncseg.image.features import features_on
+from hncseg.image.features.given import features_on
+from hncseg.image.features.node_weights import pixel_weights
+from hncseg.image.features.similarity import plain_graph
+from hncseg.image.grid.memory import require_memory
 from hncseg.image.hints import BACKGROUND, OBJECT, Hints
-from hncseg.image.memory import require_memory
-from hncseg.image.node_weights import pixel_weights
 from hncseg.image.picture import Picture
 from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
 from hncseg.image.seeds import UNHINTED_SHARE, object_side, propose, with_cores
-from hncseg.image.similarity import plain_graph
 from hncseg.image.working import Workspace
 from hncseg.options import DEFAULT_B, DEFAULT_LAMBDA, LINEAR_CRITERIA, Settings
 

@@ -6,11 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hncseg.arrays import Array
 from hncseg.errors import OptionError
 from hncseg.image.axes import as_picture
-from hncseg.image.hints import BACKGROUND, Hints
+from hncseg.image.grid.working import WorkingGrid
+from hncseg.image.hints import BACKGROUND, Hints, Marks
+from hncseg.image.modes.base import Choice, Mode, Task
 from hncseg.image.picture import Picture
+from hncseg.image.refine.band import Refiner
+from hncseg.image.refine.marks import obeying
 from hncseg.image.result import Segmentation
+from hncseg.image.scene import Scene
 from hncseg.options import Settings
 
 
@@ -83,6 +89,57 @@ def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segme
     from hncseg.image.object import find_object
 
     return find_object(picture, hints, settings)
+
+
+def run(
+    mode_type: type[Mode[Any, Any]], picture: Picture, hints: Hints, settings: Settings
+) -> Segmentation:
+    """Take a picture through every stage."""
+    mode = start(mode_type, Scene.of(picture, settings.graph), hints, settings.goal)
+    task = pose(mode)
+    return finish(mode, task.grid, mode.choose(task))
+
+
+def start[M: Mode[Any, Any]](mode_type: type[M], scene: Scene, hints: Hints, goal: Any) -> M:
+    """Lay the hints on the picture's valid area."""
+    marks = Marks.of(hints, scene.original.shape, many_labels=mode_type.many_labels)
+    scene = scene.holding(marks)
+    return mode_type(scene, marks.cropped(scene.area), goal, marks)
+
+
+def pose[Features](mode: Mode[Any, Features]) -> Task[Features]:
+    """Go down to the working grid, and state the cut."""
+    grid = mode.grid()
+    features = mode.features(grid)
+    odds = mode.odds(features)
+    return Task(grid, features, odds, mode.graph(features, odds))
+
+
+def finish(mode: Mode[Any, Any], grid: WorkingGrid, choice: Choice) -> Segmentation:
+    """Carry a choice up to full size."""
+    refine = Refiner(mode.scene, grid, mode.marks)
+
+    def at_full_size(chosen: Choice) -> Array:
+        pixels = refine(chosen.cells)
+        pixels = pixels if chosen.names is None else chosen.names[pixels]
+        pixels = mode.scene.placed(pixels, grid.window)
+        return obeying(pixels, mode.all_marks, mode.scene.original.valid, chosen.connected)
+
+    found = at_full_size(choice)
+    return Segmentation(
+        found.astype(bool, copy=False),
+        grid.shape,
+        labels=None if found.dtype == bool else found,
+        alternatives=tuple(
+            (other.beta or 0.0, at_full_size(other)) for other in choice.alternatives
+        ),
+        nc=choice.nc,
+        value=choice.value,
+        optimal=choice.optimal,
+        beta=choice.beta,
+        confidence=choice.confidence,
+        notes=choice.notes,
+    )
 
 
 def _name_regions(scribbles: ArrayLike) -> bool:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from hncseg.arrays import Array, Integers, Mask
-from hncseg.image.features import features_on
+from hncseg.image.features.given import features_on
 from hncseg.image.hints import BACKGROUND, OBJECT, Hints, size_text
 from hncseg.image.picture import Picture
 

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from hncseg.arrays import Array
+from hncseg.image.grid.neighborhood import outline_of
 from hncseg.image.picture import Picture
-from hncseg.image.surroundings import outline_of
 
 # A mask takes the first colour, which is rare in photographs; labels take them in turn.
 COLOURS = (

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hncseg.errors import InputError
-from hncseg.image.features import features_on, principal_channels
+from hncseg.image.features.given import features_on, principal_channels
 from hncseg.image.picture import Picture
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hncseg
-from hncseg.image.node_weights import local_entropy
+from hncseg.image.features.node_weights import local_entropy
 from hncseg.image.picture import Picture
 
 

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from hncseg.arrays import Floats, Integers, Mask
 from hncseg.cuts.multiway import recut
-from hncseg.image.grid import Grid
+from hncseg.image.grid.lattice import Lattice
 from hncseg.image.instances.relief import FINE, Relief
 from hncseg.image.regions.groups import joined, largest
 
@@ -45,7 +45,7 @@ def split_clumps(relief: Relief, mask: Mask, neighbors: int) -> tuple[Integers, 
 class _Clumps:
     """The foreground's pixels as nodes. `depths` are their distances from the background."""
 
-    grid: Grid
+    grid: Lattice
     diameter: float
     depths: Floats
     heights: Floats
@@ -55,7 +55,7 @@ class _Clumps:
 
     @classmethod
     def of(cls, relief: Relief, mask: Mask, neighbors: int) -> Self:
-        grid = Grid.build(mask.shape, neighbors, spacing=tuple(relief.steps), keep=mask)
+        grid = Lattice.build(mask.shape, neighbors, spacing=tuple(relief.steps), keep=mask)
         depths = ndimage.distance_transform_edt(mask, relief.steps).astype(np.float32)
         heights = np.maximum(relief.heights[mask], 0.1)  # filled holes may be below the background
         rounded = Relief(depths, relief.diameter, relief.steps).blurred(FINE, least=0.5)

@@ -8,20 +8,20 @@ import numpy as np
 
 from hncseg.arrays import Floats, Integers
 from hncseg.errors import InputError, OptionError
-from hncseg.image.features import features_on, principal_channels
+from hncseg.image.features.given import features_on, principal_channels
+from hncseg.image.grid.memory import require_memory
+from hncseg.image.grid.neighborhood import nearest_known
 from hncseg.image.hints import Hints, size_text
 from hncseg.image.instances.clumps import split_clumps
 from hncseg.image.instances.foreground import foreground
 from hncseg.image.instances.relief import Relief
 from hncseg.image.instances.scale import Blob, typical_blob
-from hncseg.image.memory import require_memory
 from hncseg.image.object.blocks import Blocks, whole
 from hncseg.image.object.colors import Colors
 from hncseg.image.picture import Picture
 from hncseg.image.regions.groups import renumbered
 from hncseg.image.regions.outlines import at_full_size
 from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
-from hncseg.image.surroundings import nearest_known
 from hncseg.options import GraphOptions, Settings
 
 # Larger objects are shrunk by a whole factor to no less than this many blocks across, by

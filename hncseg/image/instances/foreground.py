@@ -5,7 +5,7 @@ from scipy import ndimage
 
 from hncseg.arrays import Floats, Mask
 from hncseg.cuts.solve import minimum_cut
-from hncseg.image.grid import Grid
+from hncseg.image.grid.lattice import Lattice
 from hncseg.image.instances.relief import Relief, highest
 from hncseg.image.object.blocks import grown
 
@@ -27,7 +27,7 @@ def foreground(relief: Relief, valid: Mask, neighbors: int) -> Mask:
     # Only pixels near a high one are in doubt, and a rim of background holds them in.
     near = grown(rise > 1) & valid
     nodes = grown(near)
-    grid = Grid.build(valid.shape, neighbors, spacing=tuple(relief.steps), keep=nodes)
+    grid = Lattice.build(valid.shape, neighbors, spacing=tuple(relief.steps), keep=nodes)
     costs = np.clip(1 - rise[nodes], -1, 1)
     slopes = grid.squared_steps(costs[:, None]) / grid.lengths**2 * relief.diameter
     price = SMOOTHNESS * relief.diameter * 2 * grid.n_nodes / max(len(grid.u), 1)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from hncseg.arrays import Array, Floats
-from hncseg.image.features import features_on
+from hncseg.image.features.given import features_on
 from hncseg.image.object.blocks import grown
 
 # The blurs of one octave, in its pixels. The outer two only show where the inner two are peaks.

@@ -67,20 +67,20 @@ class Blocks:
             for edges, side in zip(self._edges, pixels, strict=True)
         )
 
-    def parents(self, finer: "Blocks") -> list[Integers]:
+    def parents(self, finer: Blocks) -> list[Integers]:
         """Along each axis, the block that holds the centre of each of `finer`'s blocks."""
         return [
             np.searchsorted(edges, (fine[:-1] + fine[1:] - 1) // 2, side="right") - 1
             for edges, fine in zip(self._edges, finer._edges, strict=True)
         ]
 
-    def enlarge(self, values: Array, finer: "Blocks") -> Array:
+    def enlarge(self, values: Array, finer: Blocks) -> Array:
         """Repeat a value a block onto finer blocks of the same window."""
         for axis, parent in reversed(list(enumerate(self.parents(finer)))):
             values = values.take(parent, axis)  # the last axis first, so that the rest copy rows
         return values
 
-    def places(self, finer: "Blocks", which: Integers) -> Floats:
+    def places(self, finer: Blocks, which: Integers) -> Floats:
         """Return the centres of `finer`'s blocks `which` on this grid, with a row for each axis."""
         indices = np.unravel_index(which, finer.shape)
         return np.stack(

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from hncseg.arrays import Array, Floats, Integers, Mask
-from hncseg.image.features import checked_features, features_on, principal_channels
+from hncseg.image.features.given import checked_features, features_on, principal_channels
+from hncseg.image.grid.neighborhood import nearest_known
 from hncseg.image.object.blocks import Blocks
 from hncseg.image.picture import SLAB, Picture, is_grey
-from hncseg.image.surroundings import nearest_known
 
 # More channels are reduced to their principal axes: detail in the features against time.
 MOST_CHANNELS = 8

@@ -4,9 +4,9 @@ import math
 
 from hncseg.arrays import Integers
 from hncseg.cuts.criteria import normalized_cut
+from hncseg.image.features.node_weights import pixel_weights
+from hncseg.image.grid.memory import require_memory
 from hncseg.image.hints import BACKGROUND, OBJECT, Hints
-from hncseg.image.memory import require_memory
-from hncseg.image.node_weights import pixel_weights
 from hncseg.image.object.alternatives import distinct_betas
 from hncseg.image.object.blocks import Blocks, Window, bounds, whole
 from hncseg.image.object.colors import Colors

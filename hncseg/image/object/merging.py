@@ -3,7 +3,7 @@
 import numpy as np
 
 from hncseg.arrays import INDEX, Array, Floats, Integers
-from hncseg.image.grid import Grid
+from hncseg.image.grid.lattice import Lattice
 from hncseg.jit import kernel
 
 # The share of groups that merge in a round. The rest stand out most, as a small object does.
@@ -12,7 +12,7 @@ MERGING_SHARE = 0.99
 ASKED_PER_MERGE = 1.4
 
 
-def merged(grid: Grid, features: list[Floats], count: int) -> Integers:
+def merged(grid: Lattice, features: list[Floats], count: int) -> Integers:
     """Return each node's group, of about `count`. In a round each joins its cheapest neighbour."""
     member, u, v = np.arange(grid.n_nodes, dtype=INDEX), grid.u.copy(), grid.v.copy()
     groups = np.ones((grid.n_nodes, len(features) + 1), np.float32)  # the last column is the size

@@ -8,11 +8,11 @@ import numpy as np
 
 from hncseg.arrays import Floats, Integers, Mask
 from hncseg.graph import Graph
-from hncseg.image.features import features_on
-from hncseg.image.grid import Grid
+from hncseg.image.features.given import features_on
+from hncseg.image.features.similarity import similarities
+from hncseg.image.grid.lattice import Lattice
 from hncseg.image.object.blocks import Blocks, bounds
 from hncseg.image.object.colors import Colors
-from hncseg.image.similarity import similarities
 from hncseg.options import NEIGHBORS, GraphOptions
 
 # Shade multiplies red, green and blue alike, so their logs are compared. This much is added
@@ -90,13 +90,13 @@ class Survey:
         return self._logs(tones) @ self._whitening
 
     @cached_property
-    def sides(self) -> Grid:
+    def sides(self) -> Lattice:
         """The grid that joins blocks across their sides only."""
         shape = self.blocks.shape
-        return Grid.build(shape, 2 * len(shape), spacing=self.blocks.spacing)
+        return Lattice.build(shape, 2 * len(shape), spacing=self.blocks.spacing)
 
     @cached_property
-    def grid(self) -> Grid:
+    def grid(self) -> Lattice:
         """The grid that joins blocks to the neighbours that the options name."""
         return self.grid_of(self.blocks)
 
@@ -110,20 +110,20 @@ class Survey:
         """The similarity graph, in which blocks that are not valid have no edges."""
         return _without(self.grid.graph(self.similarities), ~self.valid)
 
-    def outlines(self, grid: Grid, costs: Floats, present: Mask) -> Graph:
+    def outlines(self, grid: Lattice, costs: Floats, present: Mask) -> Graph:
         """Return the graph in which a block's side of outline has these costs, whatever the
         number of neighbours."""
         ndim = len(self.blocks.shape)
         crossing = CROSSING[self.options.neighbors or NEIGHBORS[ndim][0]]
         return _without(grid.graph(costs / crossing), ~present)
 
-    def grid_of(self, blocks: Blocks, keep: Mask | None = None) -> Grid:
+    def grid_of(self, blocks: Blocks, keep: Mask | None = None) -> Lattice:
         """Join blocks of any size, or those to `keep`, to the neighbours that the options name."""
         keep = None if keep is None else keep[bounds(keep)]
         shape = blocks.shape if keep is None else keep.shape
-        return Grid.build(shape, self.options.neighbors, spacing=blocks.spacing, keep=keep)
+        return Lattice.build(shape, self.options.neighbors, spacing=blocks.spacing, keep=keep)
 
-    def likeness(self, grid: Grid, tones: Floats, shades: Floats) -> Floats:
+    def likeness(self, grid: Lattice, tones: Floats, shades: Floats) -> Floats:
         """Return each edge's similarity: of the plain tones if α is given, else of the shades."""
         compared = shades if self.options.alpha is None else tones
         return similarities(grid.squared_steps(compared), self.options)

@@ -9,7 +9,7 @@ from scipy import ndimage
 from scipy.cluster import vq
 
 from hncseg.arrays import Floats, Integers, Mask
-from hncseg.image.features import features_on
+from hncseg.image.features.given import features_on
 from hncseg.image.object.blocks import Blocks
 from hncseg.image.object.colors import SPAN, Colors
 
@@ -70,7 +70,7 @@ def _roughness(tones: Floats) -> Floats:
     padded = np.pad(lightness, 1, "edge")
 
     def shifted(offset: Integers) -> Floats:
-        return padded[tuple(map(slice, 1 + offset, 1 + offset + lightness.shape))]
+        return padded[tuple(map(slice, 1 + offset, 1 + offset + lightness.shape, strict=False))]
 
     offsets = np.array(DIRECTIONS[lightness.ndim])
     return np.stack([abs(2 * lightness - shifted(way) - shifted(-way)) for way in offsets], -1)

@@ -15,7 +15,7 @@ from hncseg.cuts.hierarchy import Hierarchy, multiway_nc, recursive_cuts, splitt
 from hncseg.errors import OptionError
 from hncseg.graph import Graph
 from hncseg.image.axes import as_picture
-from hncseg.image.grid import Grid
+from hncseg.image.grid.lattice import Lattice
 from hncseg.image.hints import Hints
 from hncseg.image.object.blocks import Blocks, whole
 from hncseg.image.object.colors import Colors
@@ -53,7 +53,7 @@ def region_hierarchy(
     *,
     spacing: Sequence[float] | None = None,
     **options: Any,
-) -> "RegionHierarchy":
+) -> RegionHierarchy:
     """Split an image into `max_regions` regions, from which any smaller number can be read.
 
     The image and the options are those of `segment`.
@@ -95,7 +95,7 @@ class RegionTask:
             return cls._on_pixels(PlainTask.pose(picture, hints, settings, most_pixels))
         return cls._on_superpixels(picture, settings)
 
-    def solved(self, method: str, regions: int | str | None) -> "RegionHierarchy":
+    def solved(self, method: str, regions: int | str | None) -> RegionHierarchy:
         """Split into `regions` or, given no number, until no good cut is left."""
         wanted = None if isinstance(regions, str) else regions
         limit = AUTO_LIMIT / math.prod(self.working_shape) ** (1 / len(self.working_shape))
@@ -119,7 +119,7 @@ class RegionTask:
             return cls(lone, None, rule, blocks.shape, lambda _: labels, is_flat=True)
         cues = Cues.of(colors, blocks)
         neighbors = options.neighbors or 2 * ndim
-        grid = Grid.build(blocks.shape, neighbors, spacing=blocks.spacing, keep=cues.valid)
+        grid = Lattice.build(blocks.shape, neighbors, spacing=blocks.spacing, keep=cues.valid)
         wanted = 0 if isinstance(goal.regions, str | None) else goal.regions
         count = int(np.clip(grid.n_nodes / SMALLEST_MEAN, FEWEST_SUPERPIXELS, SUPERPIXELS))
         pieces = Superpixels.grown(cues, grid, max(count, SUPERPIXELS_PER_REGION * wanted))

@@ -4,12 +4,12 @@ import numpy as np
 
 from hncseg.arrays import Array, Floats, Integers
 from hncseg.cuts.multiway import recut
-from hncseg.image.grid import Grid
+from hncseg.image.features.similarity import similarities
+from hncseg.image.grid.lattice import Lattice
+from hncseg.image.grid.neighborhood import outline_of
 from hncseg.image.object.blocks import Blocks, grown
 from hncseg.image.object.colors import Colors
 from hncseg.image.regions.cues import Cues
-from hncseg.image.similarity import similarities
-from hncseg.image.surroundings import outline_of
 from hncseg.jit import kernel
 from hncseg.options import GraphOptions
 
@@ -21,7 +21,7 @@ REACH, STIFFNESS = 2, 0.1
 
 def straightened(parts: Integers, cues: Cues, blocks: Blocks) -> Integers:
     """Cut the outlines between parts again, block by block; return labels from 1 on the grid."""
-    grid = Grid.build(blocks.shape, spacing=blocks.spacing, keep=cues.valid)
+    grid = Lattice.build(blocks.shape, spacing=blocks.spacing, keep=cues.valid)
     alike = similarities(grid.squared_steps(cues.colors), GraphOptions())
     labels = np.zeros(blocks.shape, np.int32)
     labels[cues.valid] = 1 + recut(grid.graph(alike + STIFFNESS), parts.astype(np.intp), REACH)

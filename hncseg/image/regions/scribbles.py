@@ -4,6 +4,7 @@ import numpy as np
 
 from hncseg.arrays import Array, Floats, Integers
 from hncseg.errors import InputError, OptionError
+from hncseg.image.grid.neighborhood import nearest_known
 from hncseg.image.hints import BACKGROUND, OBJECT, UNMARKED, Hints
 from hncseg.image.object import ObjectFinder
 from hncseg.image.object.blocks import Blocks, whole
@@ -11,7 +12,6 @@ from hncseg.image.object.colors import Colors
 from hncseg.image.picture import Picture
 from hncseg.image.regions.outlines import at_full_size
 from hncseg.image.result import Segmentation
-from hncseg.image.surroundings import nearest_known
 from hncseg.options import Settings, refuse
 
 # Each label costs one parametric cut.

@@ -8,7 +8,7 @@ import numpy as np
 from hncseg.arrays import INDEX, Floats, Integers
 from hncseg.cuts.merging import Regions, merge_rounds
 from hncseg.graph import Graph
-from hncseg.image.grid import Grid
+from hncseg.image.grid.lattice import Lattice
 from hncseg.image.regions.cues import Cues
 from hncseg.image.regions.groups import joined
 
@@ -44,7 +44,7 @@ class Superpixels:
     edges: Regions
 
     @classmethod
-    def grown(cls, cues: Cues, grid: Grid, count: int) -> Self:
+    def grown(cls, cues: Cues, grid: Lattice, count: int) -> Self:
         """Merge the blocks of the grid, the smallest and most alike first, into about `count`."""
         ones = np.ones(grid.n_nodes)
         lengths = grid.graph(np.ones(len(grid.u)))

@@ -7,7 +7,7 @@ import pytest
 from scipy import ndimage
 from scipy.sparse import csgraph
 
-from hncseg.image.grid import Grid
+from hncseg.image.grid.lattice import Lattice
 from hncseg.image.object.alternatives import distinct_betas
 from hncseg.image.object.blending import blended
 from hncseg.image.object.blocks import Blocks, bounds, grown, whole
@@ -18,7 +18,7 @@ SHAPES = [(23, 31), (1, 40), (7, 9, 11)]
 
 
 def sides(shape):
-    return Grid.build(shape, 2 * len(shape))
+    return Lattice.build(shape, 2 * len(shape))
 
 
 @pytest.mark.parametrize("shape", SHAPES)

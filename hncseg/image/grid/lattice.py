@@ -16,7 +16,7 @@ from hncseg.options import NEIGHBORS
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class Lattice:
     """The edges of a 2-D or 3-D grid, without weights. Nodes are numbered in C order.
 
     Attributes
@@ -27,12 +27,15 @@ class Grid:
         The two ends of each edge, sorted by `u`.
     lengths
         Each edge's length, in units of the shortest step along an axis.
+    crossing
+        The sum of 1 / length over the edges that cross a side of a cubic cell.
     """
 
     n_nodes: int
     u: Array
     v: Array
     lengths: Floats
+    crossing: float
 
     @classmethod
     def build(
@@ -59,7 +62,8 @@ class Grid:
         u, v = np.empty((2, n_nodes * len(jumps)), INDEX)
         edge_lengths = np.empty(len(u))
         n_edges = _join(number.ravel(), jumps.astype(np.uint64), lengths, u, v, edge_lengths)
-        return cls(n_nodes, u[:n_edges], v[:n_edges], edge_lengths[:n_edges])
+        crossing = float(offsets[:, 0] @ (1 / np.linalg.norm(offsets, axis=1)))
+        return cls(n_nodes, u[:n_edges], v[:n_edges], edge_lengths[:n_edges], crossing)
 
     def squared_steps(self, features: Floats) -> Floats:
         """Return ‖fᵢ − fⱼ‖² for each edge, from features of shape (nodes, channels)."""

@@ -1,8 +1,25 @@
-"""What a pixel's surroundings say of it, in any dimension: outlines, and values for gaps."""
+"""What a place's neighbourhood says of it, in any dimension."""
 
 import numpy as np
 
 from hncseg.arrays import Array, Mask
+
+
+def grown(values: Array, steps: int | tuple[int, ...] = 1) -> Array:
+    """Return the largest value within `steps` along each axis: of a mask, all that touches it.
+
+    Strides double, so a wide window takes few passes, and far less time than SciPy's filter.
+    """
+    values = values.copy()
+    for axis, most in enumerate(np.broadcast_to(steps, values.ndim).tolist()):
+        along, reach = values.swapaxes(0, axis), 0
+        while reach < most:
+            stride = min(reach + 1, most - reach)
+            pairs = np.maximum(along[stride:], along[:-stride])
+            along[stride:] = pairs
+            np.maximum(along[:-stride], pairs, out=along[:-stride])
+            reach += stride
+    return values
 
 
 def outline_of(labels: Array, width: int = 1) -> Mask:

@@ -1,0 +1,1 @@
+"""What is measured of a picture on a working grid, before any hint has a say."""

@@ -1,0 +1,1 @@
+"""Each mode's costs, graph and rule for reading a chain."""

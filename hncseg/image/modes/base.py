@@ -1,0 +1,82 @@
+"""What every mode provides: a grid, features, costs, a graph and a rule for choosing."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from hncseg.arrays import Array, Floats, Integers
+from hncseg.graph import Graph
+from hncseg.image.grid.working import WorkingGrid
+from hncseg.image.hints import Marks
+from hncseg.image.scene import Scene
+
+
+@dataclass(frozen=True, eq=False)
+class Task[Features]:
+    """A picture posed as a cut: the `graph` on a `grid`, with log `odds` as its costs, if any."""
+
+    grid: WorkingGrid
+    features: Features
+    odds: Floats | None
+    graph: Graph
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """What a mode read from the chain, on the working grid. The rest is as in `Segmentation`.
+
+    Attributes
+    ----------
+    cells
+        A mask, or a label a cell.
+    names
+        The label that each of those labels becomes at full size, if not its own.
+    connected
+        Whether only the parts of the mask that hold an object mark are kept.
+    """
+
+    cells: Array
+    names: Integers | None = None
+    connected: bool = False
+    nc: float | None = None
+    value: float | None = None
+    optimal: bool = False
+    beta: float | None = None
+    confidence: float | None = None
+    alternatives: tuple[Choice, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Mode[Goal, Features](ABC):
+    """One way to segment a scene. `hncseg.image.segment` calls these steps in order.
+
+    `marks` are those of the scene's area, and `all_marks` those of the whole picture.
+    """
+
+    many_labels: ClassVar[bool] = False  # whether scribbles name more than object and background
+
+    scene: Scene
+    marks: Marks
+    goal: Goal
+    all_marks: Marks
+
+    @abstractmethod
+    def grid(self) -> WorkingGrid:
+        """Return the grid to work on."""
+
+    @abstractmethod
+    def features(self, grid: WorkingGrid) -> Features:
+        """Measure the picture on it."""
+
+    def odds(self, features: Features) -> Floats | None:
+        """Return the log odds of each cell, if the mode has evidence beyond the graph."""
+        return None
+
+    @abstractmethod
+    def graph(self, features: Features, odds: Floats | None) -> Graph:
+        """Return the graph to cut."""
+
+    @abstractmethod
+    def choose(self, task: Task[Features]) -> Choice:
+        """Solve as much of the chain as the rule needs, and choose from it."""

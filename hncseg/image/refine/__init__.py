@@ -1,0 +1,1 @@
+"""The way up from the working grid to full size."""

@@ -1,0 +1,109 @@
+"""A picture's valid area, as every stage sees it, and the way back to the whole picture."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from hncseg.arrays import Array, Floats, Integers, Mask
+from hncseg.image.features.node_weights import pixel_weights
+from hncseg.image.features.tones import tones_of
+from hncseg.image.grid.area import valid_area
+from hncseg.image.grid.neighborhood import nearest_known
+from hncseg.image.grid.window import Window, whole
+from hncseg.image.grid.working import WorkingGrid
+from hncseg.image.hints import Marks
+from hncseg.image.picture import Picture
+from hncseg.options import GraphOptions
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """The `area` of the `original` picture. Places and grids count from the area's corner."""
+
+    original: Picture
+    area: Window
+    options: GraphOptions
+
+    @classmethod
+    def of(cls, picture: Picture, options: GraphOptions) -> Self:
+        """Leave out the frame. Features stand in for the pixels, and have none."""
+        area = valid_area(picture) if options.features is None else whole(picture.shape)
+        return cls(picture, area, options)
+
+    def holding(self, marks: Marks) -> Self:
+        """Return the scene with its frame if that is where the object is marked."""
+        if marks.inside is None or marks.inside[self.area].any():
+            return self
+        return type(self)(self.original, whole(self.original.shape), self.options)
+
+    @cached_property
+    def picture(self) -> Picture:
+        """The pixels of the area."""
+        return self.original.cropped(self.area)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The area's shape."""
+        return self.picture.shape
+
+    @cached_property
+    def tones(self) -> Array:
+        """The pixels or the given features as bytes, with channels last."""
+        return tones_of(self.picture, self.options.features)
+
+    @property
+    def is_rgb(self) -> bool:
+        """Whether the tones are red, green and blue."""
+        return self.options.features is None and self.tones.shape[-1] == 3
+
+    @cached_property
+    def is_flat(self) -> bool:
+        """Whether all valid pixels have one tone."""
+        valid = self.picture.valid
+        tones = self.tones.reshape(-1, self.tones.shape[-1]) if valid is None else self.tones[valid]
+        samples = tones[:: 1 + len(tones) // 1000], tones  # the first settles it for any photo
+        return all((each == tones[:1]).all() for each in samples)
+
+    def grid(self, count: float, window: Window | None = None) -> WorkingGrid:
+        """Return a grid of at most `count` cells over a window, or over all of the area."""
+        return WorkingGrid.about(count, window or whole(self.shape), self.picture.spacing)
+
+    def present(self, grid: WorkingGrid, which: Integers | None = None) -> Mask:
+        """Return which cells, of all or of those numbered `which`, have a valid pixel."""
+        if self.picture.valid is None:
+            return np.ones(grid.shape if which is None else len(which), bool)
+        return grid.touched(self.picture.valid, which)
+
+    def means(self, grid: WorkingGrid, which: Integers | None = None) -> Floats:
+        """Return the mean tones, from 0 to 1, of the valid pixels of each cell.
+
+        On a whole grid, a cell without a valid pixel has those of the nearest that has one.
+        """
+        means = grid.down(self.tones, which)
+        means /= 255
+        if self.picture.valid is None:
+            return means
+        shares = grid.down(self.picture.valid, which)[..., None]
+        np.divide(means, shares, out=means, where=shares > 0)
+        return nearest_known(means, shares[..., 0] > 0) if which is None else means
+
+    def node_weights(self, grid: WorkingGrid) -> Floats | None:
+        """Return each cell's mean of the node weights, if some other than degrees were chosen."""
+        choice = self.options.node_weights
+        if choice is None or (isinstance(choice, str) and choice == "degree"):
+            return None
+        if isinstance(choice, str):
+            weights = pixel_weights(self.picture, choice)
+        else:
+            weights = pixel_weights(self.original, choice)[self.area]
+        return weights[grid.window] if grid.are_pixels else grid.down(weights).astype(np.float64)
+
+    def placed(self, values: Array, window: Window, outside: float = 0) -> Array:
+        """Return values of a window's pixels as an array of the whole picture."""
+        if values.shape == self.original.shape:
+            return values
+        full = np.full(self.original.shape, outside, values.dtype)
+        full[self.area][window] = values
+        return full
