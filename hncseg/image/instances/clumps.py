@@ -8,9 +8,9 @@ from scipy import ndimage
 
 from hncseg.arrays import Floats, Integers, Mask
 from hncseg.cuts.multiway import recut
+from hncseg.image.grid.groups import joined, largest
 from hncseg.image.grid.lattice import Lattice
 from hncseg.image.instances.relief import FINE, Relief
-from hncseg.image.regions.groups import joined, largest
 
 # Two parts are one object if the neck between them is this thick, against the thinner part.
 NECK = 0.91

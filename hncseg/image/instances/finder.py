@@ -9,6 +9,7 @@ import numpy as np
 from hncseg.arrays import Floats, Integers
 from hncseg.errors import InputError, OptionError
 from hncseg.image.features.given import features_on, principal_channels
+from hncseg.image.grid.groups import renumbered
 from hncseg.image.grid.memory import require_memory
 from hncseg.image.grid.neighborhood import nearest_known
 from hncseg.image.hints import Hints, size_text
@@ -19,7 +20,6 @@ from hncseg.image.instances.scale import Blob, typical_blob
 from hncseg.image.object.blocks import Blocks, whole
 from hncseg.image.object.colors import Colors
 from hncseg.image.picture import Picture
-from hncseg.image.regions.groups import renumbered
 from hncseg.image.regions.outlines import at_full_size
 from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
 from hncseg.options import GraphOptions, Settings

@@ -15,6 +15,7 @@ from hncseg.cuts.hierarchy import Hierarchy, multiway_nc, recursive_cuts, splitt
 from hncseg.errors import OptionError
 from hncseg.graph import Graph
 from hncseg.image.axes import as_picture
+from hncseg.image.grid.groups import renumbered
 from hncseg.image.grid.lattice import Lattice
 from hncseg.image.hints import Hints
 from hncseg.image.object.blocks import Blocks, whole
@@ -22,7 +23,6 @@ from hncseg.image.object.colors import Colors
 from hncseg.image.picture import Picture
 from hncseg.image.plain import PlainTask
 from hncseg.image.regions.cues import Cues
-from hncseg.image.regions.groups import renumbered
 from hncseg.image.regions.outlines import at_full_size, straightened
 from hncseg.image.regions.superpixels import Superpixels
 from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation

@@ -8,9 +8,9 @@ import numpy as np
 from hncseg.arrays import INDEX, Floats, Integers
 from hncseg.cuts.merging import Regions, merge_rounds
 from hncseg.graph import Graph
+from hncseg.image.grid.groups import joined
 from hncseg.image.grid.lattice import Lattice
 from hncseg.image.regions.cues import Cues
-from hncseg.image.regions.groups import joined
 
 # Superpixels of fewer blocks have no histogram to speak of, so they merge by colour alone.
 FIRST_SIZE = 20
