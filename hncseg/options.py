@@ -5,8 +5,9 @@ This module loads no NumPy, so that `--help` stays quick.
 
 import math
 import numbers
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from hncseg.errors import OptionError
 
@@ -42,8 +43,8 @@ class GraphOptions:
     similarity: str = SIMILARITIES[0]
     alpha: float | None = None
     inner_alpha: float | None = None
-    node_weights: "str | Array | None" = None
-    features: "Array | None" = None
+    node_weights: str | Array | None = None
+    features: Array | None = None
 
     def __post_init__(self) -> None:
         check_choice("similarity", self.similarity, SIMILARITIES)
@@ -56,29 +57,54 @@ class GraphOptions:
 
 
 @dataclass(frozen=True)
-class Goal:
-    """What to look for in the graph."""
+class ObjectGoal:
+    """One object, from the evidence for each pixel."""
 
-    criterion: str = "object"
+    title: ClassVar[str] = "the criterion object"
+
+    beta: float | None = None
+    alternatives: int = 0
+    exact: bool = False
+
+    def __post_init__(self) -> None:
+        check_range("beta", self.beta)
+        check_range("alternatives", self.alternatives, 0, 100)
+
+
+@dataclass(frozen=True)
+class InstancesGoal:
+    """A label for each object on a background."""
+
+    title: ClassVar[str] = "instances"
+
+    diameter: float | None = None
+
+    def __post_init__(self) -> None:
+        check_range("diameter", self.diameter, 2)
+
+
+@dataclass(frozen=True)
+class PlainGoal:
+    """The best set of the plain pixel graph under a criterion, which by default is ``nc``."""
+
+    title: ClassVar[str] = "a plain criterion"
+
+    criterion: str | None = None
     method: str = METHODS[0]
     b: float | None = None
     lam: float | None = None
     beta: float | None = None
     min_share: float | None = None
-    alternatives: int = 0
     exact: bool = False
-    regions: int | str | None = None
-    instances: bool = False
-    diameter: float | None = None
 
     def __post_init__(self) -> None:
-        check_choice("criterion", self.criterion, CRITERIA)
+        if self.criterion is not None:
+            check_choice("criterion", self.criterion, CRITERIA)
         check_choice("method", self.method, METHODS)
         check_range("b", self.b, 0)
         check_range("lambda", self.lam, 0)
         check_range("beta", self.beta)
         check_range("min-share", self.min_share, 0, 0.5)
-        check_range("alternatives", self.alternatives, 0, 100)
         if self.b is not None and self.criterion != "rayleigh":
             raise OptionError("b is for the criterion rayleigh")
         if self.lam is not None and self.criterion not in LINEAR_CRITERIA:
@@ -87,15 +113,51 @@ class Goal:
             raise OptionError(f"the criterion {self.criterion} takes its β from lambda, not beta")
         if self.beta is not None and self.method == "spectral":
             raise OptionError("beta picks a set of the chain, which the spectral method lacks")
-        if self.alternatives and (self.criterion != "object" or self.method == "spectral"):
-            raise OptionError("alternatives are for the criterion object; try hncseg breakpoints")
-        check_range("diameter", self.diameter, 2)
-        if self.diameter is not None and not self.instances:
-            raise OptionError("diameter is for instances")
-        if self.regions not in (None, "auto") and not (
+
+
+@dataclass(frozen=True)
+class RegionsGoal:
+    """The whole picture in a number of `regions`, or in as many as ``"auto"`` finds."""
+
+    title: ClassVar[str] = "regions"
+
+    regions: int | str
+    criterion: str | None = None
+    method: str = METHODS[0]
+    min_share: float | None = None
+    exact: bool = False
+
+    def __post_init__(self) -> None:
+        self.split_goal()
+        if self.regions != "auto" and not (
             isinstance(self.regions, numbers.Integral) and 1 <= int(self.regions) <= MAX_REGIONS
         ):
             raise OptionError(f"regions must be auto or 1 to {MAX_REGIONS}, not {self.regions!r}")
+
+    def split_goal(self) -> PlainGoal:
+        """Return the goal of each single split."""
+        return PlainGoal(self.criterion, self.method, min_share=self.min_share, exact=self.exact)
+
+
+@dataclass(frozen=True)
+class ClassesGoal:
+    """A region for each label of the scribbles, whose count `regions` may confirm."""
+
+    title: ClassVar[str] = "scribbles for regions"
+
+    regions: int | str | None = None
+
+
+type Goal = ObjectGoal | InstancesGoal | PlainGoal | RegionsGoal | ClassesGoal
+
+# Only scribbles lead to a ClassesGoal, so no keyword does.
+_KEYWORD_GOALS = (ObjectGoal, InstancesGoal, PlainGoal, RegionsGoal)
+# Values that ask for nothing, and so go with every goal.
+_NEUTRAL = {"criterion": CRITERIA[0], "method": METHODS[0], "alternatives": 0, "exact": False}
+_ADVICE = {
+    "alternatives": "; hncseg breakpoints lists the sets of the plain graph",
+    "min_share": "; it bounds the ratio criteria, such as nc",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,49 +165,66 @@ class Settings:
     """Every option of one segmentation but the hints."""
 
     graph: GraphOptions = field(default_factory=GraphOptions)
-    goal: Goal = field(default_factory=Goal)
+    goal: Goal = field(default_factory=ObjectGoal)
 
     def __post_init__(self) -> None:
-        if self.graph.inner_alpha is not None and self.goal.criterion != "hnc3":
+        goal, plain = self.goal, self.plain_graph_options()
+        if self.graph.inner_alpha is not None and given(goal).get("criterion") != "hnc3":
             raise OptionError("inner-alpha is for the criterion hnc3")
-        regions, plain = self.goal.regions, self.plain_graph_options()
-        if self.goal.instances:
-            others = ("regions", "method", "min_share", "beta", "alternatives")
-            refuse("instances", plain + self.given(*others))
-        if regions is not None:
-            refuse("regions", self.given("beta", "alternatives", "b", "lam"))
-        if regions == "auto" and plain:
+        if isinstance(goal, InstancesGoal):
+            refuse(goal.title, plain)
+        if isinstance(goal, RegionsGoal) and goal.regions == "auto" and plain:
             raise OptionError(f"with {plain[0]}, regions must be a number, not auto")
-
-    def given(self, *names: str) -> list[str]:
-        """Return those of these options that are not at their default, spelled as typed."""
-        return [
-            "lambda" if f.name == "lam" else f.name.replace("_", "-")
-            for group in (self.goal, self.graph)
-            for f in fields(group)
-            if f.name in names
-            and (value := getattr(group, f.name)) is not f.default
-            and (f.default is None or value != f.default)
-        ]
 
     def plain_graph_options(self) -> list[str]:
         """Return the options given that regions can heed only on the plain pixel graph."""
-        return self.given("criterion", "exact", "similarity", "alpha", "node_weights")
+        plain = ("criterion", "exact", "similarity", "alpha", "node_weights")
+        return [_typed(name) for name in given(self.goal) | given(self.graph) if name in plain]
 
     @classmethod
-    def from_keywords(cls, **options: Any) -> Self:
-        """Sort flat keyword options into their groups. None means the default."""
-        graph, goal = (
-            {
-                f.name: value
-                for f in fields(group)
-                if (value := options.pop(f.name, None)) is not None
-            }
-            for group in (GraphOptions, Goal)
-        )
-        if options:
-            raise OptionError(f"there is no option named {', '.join(options)}")
-        return cls(GraphOptions(**graph), Goal(**goal))
+    def from_keywords(cls, *, instances: bool | None = None, **options: Any) -> Self:
+        """Sort flat keyword options into the graph's and a goal's. None means the default."""
+        if unknown := options.keys() - _names(GraphOptions, *_KEYWORD_GOALS):
+            raise OptionError(f"there is no option named {', '.join(sorted(unknown))}")
+        options = {name: value for name, value in options.items() if value is not None}
+        graph = {name: options.pop(name) for name in _names(GraphOptions) & options.keys()}
+        options = {name: value for name, value in options.items() if value != _NEUTRAL.get(name)}
+        kind: type[Goal] = ObjectGoal
+        if instances:
+            kind = InstancesGoal
+        elif "regions" in options:
+            kind = RegionsGoal
+        elif "criterion" in options or "method" in options:
+            kind = PlainGoal
+        return cls(GraphOptions(**graph), goal_of(kind, options))
+
+
+def goal_of[Kind: Goal](kind: type[Kind], options: Mapping[str, Any]) -> Kind:
+    """Return a goal with these options, or refuse the first that is no field of its kind."""
+    for name in options:
+        if name not in _names(kind):
+            takers = " or ".join(other.title for other in _KEYWORD_GOALS if name in _names(other))
+            advice = _ADVICE.get(name, "")
+            raise OptionError(f"{_typed(name)} is for {takers}, not for {kind.title}{advice}")
+    return kind(**options)
+
+
+def given(group: Goal | GraphOptions) -> dict[str, Any]:
+    """Return the options of a group that are not at their default."""
+    return {
+        f.name: value
+        for f in fields(group)
+        if (value := getattr(group, f.name)) is not f.default
+        and (f.default is None or value != f.default)
+    }
+
+
+def _names(*groups: type[Goal | GraphOptions]) -> set[str]:
+    return {f.name for group in groups for f in fields(group)}
+
+
+def _typed(name: str) -> str:
+    return "lambda" if name == "lam" else name.replace("_", "-")
 
 
 @dataclass(frozen=True)

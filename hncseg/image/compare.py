@@ -20,7 +20,7 @@ from hncseg.image.picture import Picture
 from hncseg.image.plain import PlainTask
 from hncseg.image.result import Segmentation
 from hncseg.image.segment import segment, segment_picture
-from hncseg.options import WORKING_SIZE, Settings
+from hncseg.options import WORKING_SIZE, RegionsGoal, Settings
 
 if TYPE_CHECKING:
     from hncseg.image.regions.compare import RegionComparison
@@ -87,7 +87,7 @@ def compare_picture(
     picture: Picture, hints: Hints, settings: Settings, *, working_size: int = WORKING_SIZE
 ) -> Comparison | RegionComparison:
     """Cut a picture both ways, after shrinking it to at most `working_size`² pixels."""
-    if settings.goal.regions is not None:
+    if isinstance(settings.goal, RegionsGoal):
         from hncseg.image.regions.compare import compare_regions
 
         return compare_regions(picture, hints, settings, working_size**2)

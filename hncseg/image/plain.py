@@ -25,7 +25,15 @@ from hncseg.image.picture import Picture
 from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
 from hncseg.image.seeds import UNHINTED_SHARE, object_side, propose, with_cores
 from hncseg.image.working import Workspace
-from hncseg.options import DEFAULT_B, DEFAULT_LAMBDA, LINEAR_CRITERIA, Settings
+from hncseg.options import (
+    DEFAULT_B,
+    DEFAULT_LAMBDA,
+    LINEAR_CRITERIA,
+    PlainGoal,
+    Settings,
+    given,
+    goal_of,
+)
 
 # Larger pictures are shrunk unless `exact` is set. This many take a few seconds and 0.7 GiB.
 MOST_PIXELS = 2_100_000
@@ -62,6 +70,8 @@ class PlainTask:
     ) -> Self:
         """Build the graph, of a shrunk picture if it has over `most_pixels` or MOST_PIXELS."""
         options, notes = settings.graph, []
+        kept = {name: value for name, value in given(settings.goal).items() if name != "regions"}
+        settings = replace(settings, goal=goal_of(PlainGoal, kept))
         limit, spectral = most_pixels or MOST_PIXELS, settings.goal.method == "spectral"
         if settings.goal.exact:
             require_memory(picture.shape, options.neighbors, SPECTRAL_BYTES * spectral)
@@ -79,9 +89,9 @@ class PlainTask:
             elif rule.lam is not None:
                 raise OptionError(f"the criterion {rule.name} has no node weights to choose")
             else:
-                given = rule.with_given_weights()
-                notes.append(f"With these node weights, {rule.name} is scored as {given.name}.")
-                rule = given
+                other = rule.with_given_weights()
+                notes.append(f"With these node weights, {rule.name} is scored as {other.name}.")
+                rule = other
         marks = space.at_nodes(space.marks)
         seeds = marks == OBJECT, marks == BACKGROUND
         hinted = Problem.checked(graph, *seeds, rule.node_weights(graph, chosen))
@@ -183,7 +193,7 @@ class PlainTask:
 def _rule(settings: Settings, hints: Hints) -> Criterion:
     """Fill in the goal's defaults. On the plain graph, ``object`` stands for ``nc``."""
     goal = settings.goal
-    name = "nc" if goal.criterion == "object" else goal.criterion
+    name = goal.criterion or "nc"
     b = DEFAULT_B if name == "rayleigh" and goal.b is None else goal.b
     lam = DEFAULT_LAMBDA if name in LINEAR_CRITERIA and goal.lam is None else goal.lam
     share = 0.0 if hints or name in LINEAR_CRITERIA else UNHINTED_SHARE

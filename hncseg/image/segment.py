@@ -1,13 +1,13 @@
 """Segment a picture: the one entry for Python, the command line and the editor."""
 
 from collections.abc import Sequence
+from copy import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hncseg.arrays import Array
-from hncseg.errors import OptionError
 from hncseg.image.axes import as_picture
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import BACKGROUND, Hints, Marks
@@ -17,7 +17,17 @@ from hncseg.image.refine.band import Refiner
 from hncseg.image.refine.marks import obeying
 from hncseg.image.result import Segmentation
 from hncseg.image.scene import Scene
-from hncseg.options import Settings
+from hncseg.options import (
+    ClassesGoal,
+    Goal,
+    InstancesGoal,
+    ObjectGoal,
+    PlainGoal,
+    RegionsGoal,
+    Settings,
+    given,
+    goal_of,
+)
 
 
 def segment(
@@ -67,28 +77,29 @@ def segment(
 
 def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
     """Run the mode that the settings ask for. Each is imported only then, to start sooner."""
-    goal = settings.goal
-    if goal.instances:
-        from hncseg.image.instances.finder import find_instances
+    if _asks_for_classes(hints, settings.goal):
+        settings = replace(settings, goal=goal_of(ClassesGoal, given(settings.goal)))
+    match settings.goal:
+        case ObjectGoal():
+            from hncseg.image.object import find_object
 
-        return find_instances(picture, hints, settings)
-    if hints.scribbles is not None and (goal.regions is not None or _name_regions(hints.scribbles)):
-        from hncseg.image.regions.scribbles import find_scribbled_regions
+            return find_object(picture, hints, settings)
+        case InstancesGoal():
+            from hncseg.image.instances.finder import find_instances
 
-        return find_scribbled_regions(picture, hints, settings)
-    if goal.regions is not None:
-        from hncseg.image.regions.finder import find_regions
+            return find_instances(picture, hints, settings)
+        case ClassesGoal():
+            from hncseg.image.regions.scribbles import find_scribbled_regions
 
-        return find_regions(picture, hints, settings)
-    if goal.criterion != "object" or goal.method == "spectral":
-        from hncseg.image.plain import cut_plain
+            return find_scribbled_regions(picture, hints, settings)
+        case RegionsGoal():
+            from hncseg.image.regions.finder import find_regions
 
-        return cut_plain(picture, hints, settings)
-    if goal.min_share:
-        raise OptionError("min-share is for the ratio criteria, such as nc")
-    from hncseg.image.object import find_object
+            return find_regions(picture, hints, settings)
+        case PlainGoal():
+            from hncseg.image.plain import cut_plain
 
-    return find_object(picture, hints, settings)
+            return cut_plain(picture, hints, settings)
 
 
 def run(
@@ -142,8 +153,12 @@ def finish(mode: Mode[Any, Any], grid: WorkingGrid, choice: Choice) -> Segmentat
     )
 
 
-def _name_regions(scribbles: ArrayLike) -> bool:
-    """Whether there are more labels than object and background."""
-    labels = np.asarray(scribbles)
+def _asks_for_classes(hints: Hints, goal: Goal) -> bool:
+    """Whether scribbles come with `regions`, or have more labels than object and background."""
+    if hints.scribbles is None or isinstance(goal, InstancesGoal):
+        return False
+    if isinstance(goal, RegionsGoal):
+        return True
+    labels = np.asarray(hints.scribbles)
     high = labels.dtype.kind in "iuf" and labels.max(initial=0) > BACKGROUND
     return high and len(np.unique(labels[labels != 0])) > 2

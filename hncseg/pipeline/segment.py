@@ -9,6 +9,7 @@ from hncseg.errors import InputError
 from hncseg.image.result import Segmentation
 from hncseg.image.segment import segment_picture
 from hncseg.metrics.partitions import distinct_labels
+from hncseg.options import given
 from hncseg.pipeline.job import Job, Outcome
 from hncseg.pipeline.load import Page, load_pages, load_settings
 from hncseg.pipeline.save import encode
@@ -17,7 +18,7 @@ from hncseg.pipeline.save import encode
 def segment_file(job: Job) -> Outcome:
     """Segment each page of the job's file and encode the kinds of output that it asks for."""
     pages, settings = load_pages(job), load_settings(job)
-    if settings.goal.alternatives and len(pages) > 1:
+    if "alternatives" in given(settings.goal) and len(pages) > 1:
         raise InputError(f"--alternatives takes one of its {len(pages)} pages: choose with --page")
     results = [segment_picture(page.raster.picture, page.hints, settings) for page in pages]
     labelled = [

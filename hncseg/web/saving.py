@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hncseg.errors import InputError
 from hncseg.image.segment import segment_picture
 from hncseg.io.atomic import write_bytes
+from hncseg.options import ObjectGoal
 from hncseg.pipeline.job import HintSources, Job
 from hncseg.pipeline.save import encode
 from hncseg.web.command import segment_command
@@ -49,7 +50,7 @@ def save(document: Document, sketch: Sketch, beta: float) -> Saved:
     job, raster, path = document.job, document.raster, scribbles_path(document.job)
     labels = document.scribbles(sketch)
     hints = sketch.hints(labels)
-    settings = replace(document.settings, goal=replace(document.settings.goal, beta=beta or None))
+    settings = replace(document.settings, goal=ObjectGoal(beta or None))
     mask = segment_picture(raster.picture, hints, settings).mask
     encoded = {kind: encode(kind, [(raster, mask)], job.name) for kind in job.outputs.kinds}
     results = {job.outputs.name(kind, file.suffix): file.content for kind, file in encoded.items()}
@@ -61,6 +62,6 @@ def save(document: Document, sketch: Sketch, beta: float) -> Saved:
         write_bytes(path.with_name(name), content)
 
     sources = HintSources(box=sketch.box, scribbles=None if hints.scribbles is None else path)
-    again = replace(job, hints=sources, options={**job.options, "beta": settings.goal.beta})
+    again = replace(job, hints=sources, options={**job.options, "beta": beta or None})
     files = [str(job.outputs.folder / name) for name in (*results, path.name)]
     return Saved(files, segment_command(again), digest(scribbles))

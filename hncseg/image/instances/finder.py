@@ -22,7 +22,7 @@ from hncseg.image.object.colors import Colors
 from hncseg.image.picture import Picture
 from hncseg.image.regions.outlines import at_full_size
 from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
-from hncseg.options import GraphOptions, Settings
+from hncseg.options import GraphOptions, InstancesGoal, Settings
 
 # Larger objects are shrunk by a whole factor to no less than this many blocks across, by
 # dimension: the finest neck that can be seen, against time.
@@ -34,6 +34,7 @@ def find_instances(picture: Picture, hints: Hints, settings: Settings) -> Segmen
     """Label each object that is brighter, or each that is darker, than its background."""
     if hints:
         raise OptionError("instances labels every object, so it takes no fg, bg, box or scribbles")
+    assert isinstance(settings.goal, InstancesGoal)
     options, diameter = settings.graph, settings.goal.diameter
     if diameter is not None and diameter > max(picture.shape):
         raise InputError(f"the diameter {diameter:g} exceeds the {size_text(picture.shape)} image")

@@ -19,7 +19,7 @@ from hncseg.image.object.priors import Clues
 from hncseg.image.object.survey import Survey
 from hncseg.image.picture import Picture
 from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
-from hncseg.options import Goal, GraphOptions, Settings
+from hncseg.options import GraphOptions, ObjectGoal, Settings
 
 # Blocks of the working grid, by dimension: thin parts against time.
 WORKING_BLOCKS = {2: 32_000, 3: 130_000}
@@ -44,6 +44,7 @@ NOTHING_STANDS_OUT = "Nothing stands out: mark the object with --fg, or raise --
 
 def find_object(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
     """Return the mask of the object that the hints point to, or that stands out."""
+    assert isinstance(settings.goal, ObjectGoal)
     if settings.goal.exact:
         require_memory(picture.shape, settings.graph.neighbors)
     return ObjectFinder(picture, settings.graph).find(hints, settings.goal)
@@ -63,7 +64,7 @@ class ObjectFinder:
         self._visible = whole(valid.shape) if valid.all() or not valid.any() else bounds(valid)
         self._latest: Patches | None = None
 
-    def find(self, hints: Hints, goal: Goal) -> Segmentation:
+    def find(self, hints: Hints, goal: ObjectGoal) -> Segmentation:
         """Return the mask for these hints, with the alternatives that the goal asks for."""
         rough, beta = self.draft(hints), goal.beta or 0.0
         draft = rough.on_pixels() if goal.exact else rough

@@ -12,7 +12,7 @@ from hncseg.image.object.colors import Colors
 from hncseg.image.picture import Picture
 from hncseg.image.regions.outlines import at_full_size
 from hncseg.image.result import Segmentation
-from hncseg.options import Settings, refuse
+from hncseg.options import ClassesGoal, Settings, refuse
 
 # Each label costs one parametric cut.
 MOST_LABELS = 255
@@ -55,7 +55,7 @@ def _label_names(strokes: Array) -> list[int]:
 def _check_goal(hints: Hints, settings: Settings, n_labels: int) -> None:
     others = ["fg"] * bool(len(hints.fg)) + ["bg"] * bool(len(hints.bg))
     others += ["box"] * (hints.box is not None)
-    others += settings.given("criterion", "method", "exact", "min_share", "beta", "alternatives")
+    assert isinstance(settings.goal, ClassesGoal)
     if settings.goal.regions not in (None, "auto", n_labels):
         raise OptionError(
             f"regions is {settings.goal.regions}, but {n_labels} labels are scribbled"

@@ -12,7 +12,7 @@ from hncseg.image.object import BETA_RANGE, ObjectFinder, find_object
 from hncseg.image.picture import Picture
 from hncseg.image.result import NOTHING_TO_SPLIT
 from hncseg.metrics.objects import iou
-from hncseg.options import Goal, GraphOptions, Settings
+from hncseg.options import GraphOptions, ObjectGoal, Settings
 
 PHOTOS = Path(__file__).parents[3] / "sample_images" / "photos"
 
@@ -243,7 +243,7 @@ def test_exact_cuts_every_pixel(hints):
 def test_exact_refuses_what_cannot_fit():
     huge = Picture(np.broadcast_to(np.uint8(0), (200_000, 200_000, 1)))
     with pytest.raises(hncseg.InputError, match="GiB"):
-        find_object(huge, Hints(), Settings(goal=Goal(exact=True)))
+        find_object(huge, Hints(), Settings(goal=ObjectGoal(exact=True)))
 
 
 def test_beta_grows_the_mask_and_picks_each_alternative():
