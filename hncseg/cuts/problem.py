@@ -1,7 +1,6 @@
 """The one problem, P(β), with its inputs checked."""
 
-from copy import replace
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np

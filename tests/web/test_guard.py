@@ -19,7 +19,8 @@ def page(edit):
 def test_each_route_needs_the_token_the_host_and_the_origin(page, method, path):
     def status(token, **headers):
         address = f"/{token}/{path}" if token else f"/{path}"
-        return page.client.open(address, method=method, json=BODY, headers=headers).status_code
+        with page.client.open(address, method=method, json=BODY, headers=headers) as response:
+            return response.status_code
 
     token = page.guard.token
     assert {status(wrong) for wrong in ("", token[:-1], token + "x", "é")} == {403}
