@@ -1,0 +1,120 @@
+"""Where objects end: each at a share of its own height, so a pale one is found beside dark ones."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import ndimage
+
+from hncseg.arrays import Array, Floats, Integers, Mask
+from hncseg.image.features.contrast import SIGNIFICANT, Contrast, steps_of, weighted_median
+from hncseg.image.grid.groups import largest
+from hncseg.image.grid.neighborhood import grown, outline_of
+from hncseg.jit import kernel
+
+OUTLINE_LEVEL = 0.45  # of an object's height: about where a blurred edge is steepest
+SURE = 8.0  # the log odds of a cell that is plainly one or the other
+
+
+@dataclass(frozen=True, eq=False)
+class Foreground:
+    """Each cell's log `odds` of being in something, and those `parts`, numbered from 1.
+
+    All that stands out of the noise is here, debris included.
+    """
+
+    contrast: Contrast
+    odds: Floats
+    parts: Integers
+
+    @classmethod
+    def of(cls, contrast: Contrast) -> Self:
+        """Draw the outlines, fill the holes that are only shading, and drop what noise explains."""
+        values, thresholds = contrast.values, _thresholds(contrast)
+        inside = thresholds > 0
+        thresholds = np.where(inside, thresholds, grown(thresholds))
+        ratios = np.divide(values, thresholds, out=np.zeros_like(values), where=thresholds > 0)
+        certainty = np.minimum(2 * SURE * abs(ratios - 1), SURE)
+        shading = _shading(~inside, values, thresholds)
+        inside |= shading
+        parts = ndimage.label(inside)[0]
+        is_real = largest(parts[inside], values[inside]) > SIGNIFICANT * contrast.noise
+        parts = (np.cumsum(is_real, dtype=np.int32) * is_real)[parts]
+        certainty[shading | (inside & (parts == 0))] = SURE
+        return cls(contrast, np.where(parts > 0, certainty, -certainty), parts)
+
+    @property
+    def width(self) -> float:
+        """About how many cells wide the parts are, the stronger ones above all; 0 without any."""
+        inside = self.parts > 0
+        part = self.parts[inside]
+        say = largest(part, self.contrast.values[inside])[part] ** 2
+        rim = float(say @ outline_of(inside)[inside])
+        return 1 + 2 * inside.ndim * (float(say.sum()) / rim - 1) if rim else 0.0
+
+
+def object_cues(contrast: Contrast, labels: Integers) -> dict[str, Floats]:
+    """Return what tells each object, numbered from 1, from debris. All are logs of ratios."""
+    inside = labels > 0
+    part, rim = labels[inside] - 1, outline_of(labels)[inside]
+    areas, rims = np.bincount(part), np.bincount(part, rim) + 1
+    values = np.maximum(contrast.values[inside], contrast.noise)
+    heights = np.bincount(part, values) / areas
+    squares = sum(
+        ndimage.correlate1d(contrast.values, np.array([-1, 0, 1]) / (2 * step), axis)[inside] ** 2
+        for axis, step in enumerate(steps_of(contrast.grid))
+    )
+    slopes = (np.bincount(part, np.sqrt(squares) * rim) + contrast.noise) / rims
+    say = areas * slopes**2  # so that no large smudge becomes the typical object
+    own = {"height": heights, "width": areas / rims, "area": areas, "sharpness": slopes / heights}
+    ratios = {f"relative {name}": each / weighted_median(each, say) for name, each in own.items()}
+    ratios |= {
+        "significance": largest(part, values) / contrast.noise,
+        "width": own["width"] / contrast.blur,
+        "sharpness": own["sharpness"] * contrast.blur,
+        "roundness": areas ** (1 - 1 / labels.ndim) / rims,
+    }
+    return {name: np.log(ratio) for name, ratio in ratios.items()}
+
+
+def _thresholds(contrast: Contrast) -> Floats:
+    """Return the level of its object's outline for each cell in one, and 0 for the others."""
+    floor = np.float32(OUTLINE_LEVEL * SIGNIFICANT * contrast.noise)
+    raised = (contrast.values > floor) & contrast.present
+    thresholds, heights = np.zeros_like(contrast.values), contrast.values[raised]
+    if heights.size:
+        # The root keeps a bright object, or a bright spot in one, from drowning what is beside it.
+        peaks = np.minimum(heights, np.sqrt(heights * weighted_median(heights, heights)))
+        levels = np.maximum(OUTLINE_LEVEL * peaks, floor)
+        lattice = contrast.grid.lattice(2 * raised.ndim, raised)
+        _reconstruct(levels, heights, lattice.u, lattice.v)
+        thresholds[raised] = levels * (heights > levels)
+    return thresholds
+
+
+def _shading(outside: Mask, values: Floats, thresholds: Floats) -> Mask:
+    """Return the holes that are nearer to the level of their outline than to the background."""
+    gaps = ndimage.label(outside)[0]
+    gap = gaps[outside]
+    halves = np.bincount(gap, minlength=1) * largest(gap, thresholds[outside]) / 2
+    is_shading = np.bincount(gap, values[outside], 1) > halves
+    for axis in (-2, -1):
+        is_shading[gaps.take([0, -1], axis)] = False
+    return is_shading[gaps]
+
+
+@kernel
+def _reconstruct(levels: Floats, heights: Floats, u: Array, v: Array) -> None:
+    """Spread each level as far as the heights stay above it: reconstruction by dilation.
+
+    scikit-image's takes no mask, and sorts the background's cells too.
+    """
+    changed = True
+    while changed:
+        changed = False
+        for step in range(2 * len(u)):
+            k = min(step, 2 * len(u) - 1 - step)  # there and back
+            low, high = (u[k], v[k]) if levels[u[k]] < levels[v[k]] else (v[k], u[k])
+            level = min(levels[high], heights[low])
+            if level > levels[low]:
+                levels[low], changed = level, True
