@@ -93,7 +93,7 @@ def fit_objects(cases):
             cues = {name: cue[some] for name, cue in case.cues.items()}
             rows.append((case.number, cues, is_object[some], weights[some]))
     tried = [(case.number, case.cues) for case in cases]
-    odds = cross_validated("field object", rows, tried, hidden=4)
+    odds = cross_validated("field object", rows, tried, hidden=6)
     return [case.iou(each > 0) for case, each in zip(cases, odds, strict=True)]
 
 
@@ -103,9 +103,10 @@ def fit_belief(cases, ious):
         is_field = "photos" not in case.kind
         if is_field or iou < GOOD_IOU:
             cues = {name: [measure] for name, measure in case.measures.items()}
-            rows.append((case.number, cues, [is_field], [1]))
+            # A photo that is taken for a field loses more than a field that is taken for a photo.
+            rows.append((case.number, cues, [is_field], [1 if is_field else 2]))
     tried = [(case.number, case.measures) for case in cases]
-    return 1 / (1 + np.exp(-np.array(cross_validated("field", rows, tried, hidden=6, penalty=0.3))))
+    return 1 / (1 + np.exp(-np.array(cross_validated("field", rows, tried, hidden=8, penalty=0.4))))
 
 
 def report(cases, ious, beliefs):

@@ -22,6 +22,9 @@ def field(seed):
         case "volume":
             shape = tuple(rng.integers((20, 40, 40), 80))
             labels = balls(rng, shape, int(between(rng, 1, 20)), between(rng, 4, min(shape) / 2.5))
+        case "drawing" if rng.random() < 0.2:  # two tones that meet in a line, at any size
+            shape = int(between(rng, 1, 500)), int(between(rng, 2, 500))
+            labels = (np.indices(shape)[1] >= max(shape[1] * rng.uniform(0.55, 0.8) // 1, 1)) * 1
         case "goods" | "drawing":
             labels = shapes(rng, shape, int(between(rng, 1, 12)), kind == "drawing")
         case "dots":
@@ -85,14 +88,11 @@ def shapes(rng, shape, count, may_be_hollow):
                 turns = np.linspace(0, 2 * np.pi, rng.integers(4, 16), endpoint=False)
                 rays = np.c_[np.cos(turns), np.sin(turns)] * rng.uniform(0.5, 1, (len(turns), 1))
                 draw.polygon((corner + size * (1 + rays) / 2).ravel().tolist(), **style)
-    if may_be_hollow and rng.random() < 0.2:  # two tones that meet in a line
-        canvas.paste(0, (0, 0, *canvas.size))
-        canvas.paste(1, (int(shape[1] * rng.uniform(0.5, 0.8)), 0, *canvas.size))
     return np.array(canvas, int)
 
 
 def lettering(rng, shape):
-    canvas, size = Image.new("L", shape[::-1]), int(between(rng, 18, 70))
+    canvas, size = Image.new("L", shape[::-1]), int(between(rng, 12, 70))
     letters = rng.choice(list(string.ascii_letters + 10 * " "), (rng.integers(2, 25), 50))
     text = "\n".join(map("".join, letters))
     font = ImageFont.load_default(size)

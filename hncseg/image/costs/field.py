@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from hncseg.image.features.foreground import Foreground
 
 # The grid is made fine enough for objects to be this many cells wide, up to so many cells.
-CELLS_ACROSS, MOST_CELLS = 10, 1_000_000
+CELLS_ACROSS, MOST_CELLS = 16, 1_000_000
 
 
 @dataclass(frozen=True, eq=False)

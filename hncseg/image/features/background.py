@@ -11,7 +11,7 @@ from hncseg.arrays import Floats, Integers, Mask
 from hncseg.image.grid.lattice import Lattice
 
 DEGREE = 4  # enough for a pool of light
-FITTED_CELLS = 1600
+FITTED_CELLS = 1024
 OUTLIER = 2.5  # standard deviations, beyond which a cell has no say
 ROUNDING = 0.5 / 255  # of tones to bytes
 
@@ -28,8 +28,9 @@ def without_background(tones: Floats, present: Mask) -> tuple[Floats, float]:
     pairs = Lattice.build(known.shape, 2 * len(shape), keep=known)
     if not pairs.u.size:
         return np.zeros_like(channels), ROUNDING
-    bases = [legvander(np.linspace(-1, 1, size), DEGREE).T for size in shape]
-    powers = np.nonzero(np.indices([DEGREE + 1] * len(shape)).sum(axis=0) <= DEGREE)
+    bases = [legvander(np.linspace(-1, 1, size, dtype=np.float32), DEGREE).T for size in shape]
+    powers = np.indices([DEGREE + 1] * len(shape)).reshape(len(shape), -1)
+    powers = powers[:, (powers.sum(axis=0) <= DEGREE) & (powers.T * DEGREE < shape).all(axis=1)]
     factors = (basis[power][:, at] for basis, power, at in zip(bases, powers, sampled, strict=True))
     terms, values = (
         rows.reshape(-1, known.size).compress(known.ravel(), 1)
@@ -37,18 +38,21 @@ def without_background(tones: Floats, present: Mask) -> tuple[Floats, float]:
     )
 
     term_steps, steps = (rows.take(pairs.u, 1) - rows.take(pairs.v, 1) for rows in (terms, values))
-    weights, ridge = np.zeros((len(values), len(terms))), np.full(len(terms), ROUNDING)
-    weights, variance = _biweight_fit(term_steps, steps, weights, ridge, slice(None))
+    flat, ridge = np.zeros((len(values), len(terms)), np.float32), np.full(len(terms), ROUNDING)
+    lit, variance = _biweight_fit(term_steps, steps, flat, ridge, slice(None))
     # A term that was small is held small, so the surface stays level where no background shows.
-    ridge[1:] = variance / (np.square(weights[:, 1:]).sum(axis=0) + variance / FITTED_CELLS)
+    ridge[1:] = variance / (np.square(lit[:, 1:]).sum(axis=0) + variance / FITTED_CELLS)
     border = _border(known)[known]
-    weights[:, 0] = _mode((values - weights @ terms)[:, border])
+    # In a crowd nearly every step is an outline, and even light is the better start.
+    starts = [(*_mode((values - start @ terms)[:, border]), start) for start in (flat, lit)]
+    _, level, weights = min(starts, key=lambda start: start[0])
+    weights[:, 0] = level
     weights, variance = _biweight_fit(terms, values, weights, ridge, border)
 
     surface = np.zeros((len(values), *[DEGREE + 1] * len(shape)), np.float32)
     surface[:, *powers] = weights
     for basis in bases:
-        surface = np.tensordot(surface, basis.astype(np.float32), (1, 0))
+        surface = np.tensordot(surface, basis, (1, 0))
     return np.subtract(channels, surface, out=surface), math.sqrt(variance)
 
 
@@ -74,16 +78,18 @@ def _biweight_fit(
         variances = _lower_quartile(misfits[:, trusted]) / quartile**2 + ROUNDING**2
         unlike = (1 / variances) @ misfits / (OUTLIER**2 * len(variances))
         weighted = terms * np.maximum(1 - unlike, 0) ** 2
-        weights = np.linalg.solve(weighted @ terms.T + np.diag(ridge), weighted @ values.T).T
+        gram = weighted @ terms.T + np.diag(ridge)
+        weights = np.linalg.solve(gram, weighted @ values.T).T.astype(np.float32)
     return weights, float(variances.sum())
 
 
-def _mode(values: Floats) -> Floats:
-    """Return the column that has the most others close by; of equals, the darkest."""
+def _mode(values: Floats) -> tuple[float, Floats]:
+    """Return the least mean log distance to the columns, and the darkest column that has it."""
     order = np.argsort(values.sum(axis=0))
     tried = values[:, order[_spread(len(order), math.sqrt(FITTED_CELLS))]]
-    distances = np.square(tried[:, :, None] - values[:, None]).sum(axis=0)
-    return tried[:, np.maximum(_lower_quartile(distances), ROUNDING**2).argmin()]
+    squares = np.square(tried[:, :, None] - values[:, None]).sum(axis=0)
+    distances = np.log(squares + ROUNDING**2).mean(axis=1).round(1)
+    return distances.min(), tried[:, distances.argmin()]
 
 
 def _spread(size: int, count: float) -> Integers:

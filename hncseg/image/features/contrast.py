@@ -48,7 +48,7 @@ class Contrast:
             residuals = without_background(blurred(tones, grid, blur), present)[0] * present
             values = principal_contrast(residuals)
             averaged = np.maximum(2 * math.sqrt(math.pi) * blur / steps_of(grid), 1).prod()
-            noise = max(_lower_spread(values), shot_noise / math.sqrt(averaged))
+            noise = max(_lower_spread(values), shot_noise / math.sqrt(averaged), _rounding(scene))
             return cls(grid, present, values, noise, blur), residuals
 
         best, residuals = at(blur)
@@ -88,8 +88,14 @@ def _lower_spread(values: Floats) -> float:
     It is measured on the blurred picture itself, so it holds for correlated noise too.
     """
     below = _some(values[values < 0])
-    spread = float(np.median(below)) / NormalDist().inv_cdf(1 / 4) if below.size else 0
-    return max(spread, ROUNDING)
+    return float(np.median(below)) / NormalDist().inv_cdf(1 / 4) if below.size else 0.0
+
+
+def _rounding(scene: Scene) -> float:
+    """Return half a step between stored values. Those that count from 0, as labels do, are exact."""
+    low, high = scene.picture.tone_range
+    are_rounded = scene.options.features is None and scene.picture.pixels.dtype.kind in "iu"
+    return max(0.5 / (high - low), ROUNDING) if are_rounded and 0 != low < high else ROUNDING
 
 
 def _shot_noise(scene: Scene) -> float:

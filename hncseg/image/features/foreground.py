@@ -72,6 +72,7 @@ def object_cues(contrast: Contrast, labels: Integers) -> dict[str, Floats]:
         "significance": largest(part, values) / contrast.noise,
         "width": own["width"] / contrast.blur,
         "sharpness": own["sharpness"] * contrast.blur,
+        "blur": np.full(len(areas), contrast.blur),
         "roundness": areas ** (1 - 1 / labels.ndim) / rims,
     }
     return {name: np.log(ratio) for name, ratio in ratios.items()}

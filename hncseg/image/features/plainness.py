@@ -1,5 +1,7 @@
 """Measures that tell things on a plain background from a photo of a scene."""
 
+import math
+
 import numpy as np
 
 from hncseg.arrays import Floats, Mask
@@ -9,48 +11,59 @@ from hncseg.image.grid.working import WorkingGrid
 
 
 def plainness(tones: Floats, present: Mask) -> dict[str, float]:
-    """Return the logs of some ratios, none of which a flip, a turn or a change of gain moves."""
+    """Return the logs of some ratios, none of which a flip or a turn changes.
+
+    Noise fades as a picture shrinks and outlines stay few, but a scene has detail at every scale.
+    """
     residuals, misfit = without_background(tones, present)
-    lighting = tones[..., 0] - residuals[0]
     residuals *= present
     along = principal_contrast(residuals)
     energy = np.einsum("c...,c...->...", residuals, residuals)
-    distance = np.sqrt(energy)
-    height = np.sqrt(_mean(energy, energy)) + ROUNDING
-    inside = np.clip(distance * np.float32(2 / height) - 0.5, 0, 1)
-    outside = present - inside
-
-    rough_inside = rough_outside = outline = 0.0
-    for axis in range(present.ndim):
-        here, there = ((*[slice(None)] * axis, part) for part in (np.s_[1:], np.s_[:-1]))
-        steps = abs(distance[here] - distance[there])
-        rough_inside += _mean(steps, inside[here] * inside[there]) / present.ndim
-        rough_outside += _mean(steps, outside[here] * outside[there]) / present.ndim
-        outline += float(abs(inside[here] - inside[there]).sum()) / present.ndim
-
-    area, power = float(inside.sum()) + 1, float(along.var()) + ROUNDING**2
+    distance, height = np.sqrt(energy), math.sqrt(_mean(energy, energy)) + ROUNDING
+    inside = np.clip(distance * (2 / height) - 1 / 2, 0, 1)  # a soft threshold at half the height
+    outside = 1 - inside
     ratios = {
+        "height": height,
+        "peak": height / (distance.max() + ROUNDING),
         "misfit": misfit / height,
-        "lighting": lighting.std() / height,
         "clutter": _mean(distance, outside) / height,
-        "rough background": rough_outside / height,
-        "rough objects": rough_inside / height,
-        "uneven objects": _mean(abs(distance - _mean(distance, inside)), inside) / height,
+        "cover": inside.mean(),
         "half tones": _mean(outside, inside),
-        "cover": area / inside.size,
-        "outline": outline / area,
-        "other hues": 1 - _mean(along * along, present) / (_mean(energy, present) or 1),
-        "other polarity": _mean(along < 0, along * along),
+        "outline": _slopes(inside).sum() / (inside.sum() + 1),
+        "other hues": 1 - np.vdot(along, along) / (energy.sum() or 1),
+        "other polarity": _mean((along < 0).astype(np.float32), along * along),
+        "uneven grain": np.log(_shrunk(_shrunk(_slopes(along))) + ROUNDING).std(),
     }
-    blocks = np.stack([along, inside], axis=-1)
-    for name in ("fine", "middle", "coarse"):
-        shape = blocks.shape[:-1]
-        blocks = WorkingGrid.about(np.prod(shape) / 3**2, whole(shape), None).down(blocks)
-        ratios[f"{name} structure"] = blocks[..., 0].var() / power
-        ratios[f"{name} spread"] = blocks[..., 1].mean() / (_mean(*[blocks[..., 1]] * 2) or 1)
-    return {name: float(np.log(ratio + 2 * ROUNDING)) for name, ratio in ratios.items()}
+    variance = along.var() + ROUNDING**2
+    for scale in ("fine", "middle", "coarse"):
+        slopes = _slopes(along) + ROUNDING
+        along, inside = _shrunk(along), _shrunk(inside)
+        ratios |= {
+            f"{scale} slope": slopes.mean() / height,
+            f"{scale} grain": np.exp(np.log(slopes).mean()) / height,
+            f"{scale} evenness": slopes.mean() / _mean(slopes, slopes),
+            f"{scale} structure": along.var() / variance,
+            f"{scale} spread": inside.mean() / (_mean(inside, inside) or 1),
+        }
+    return {name: math.log(ratio + ROUNDING) for name, ratio in ratios.items()}
 
 
-def _mean(values: Floats | Mask, weights: Floats | Mask) -> float:
-    total = np.count_nonzero(weights) if weights.dtype == bool else weights.sum()
-    return float(values.ravel() @ weights.ravel() / (total or 1))
+def _slopes(values: Floats) -> Floats:
+    """Return each cell's mean step to its neighbours."""
+    slopes = np.zeros_like(values)
+    for axis in range(values.ndim):
+        along, sums = values.swapaxes(0, axis), slopes.swapaxes(0, axis)
+        steps = abs(along[1:] - along[:-1])
+        sums[1:] += steps
+        sums[:-1] += steps
+    return slopes / (2 * values.ndim)
+
+
+def _shrunk(values: Floats) -> Floats:
+    """Return the means of cells that are three times as wide."""
+    shape = tuple(max(size // 3, 1) for size in values.shape)
+    return WorkingGrid(whole(values.shape), shape, (1.0,) * values.ndim).down(values)
+
+
+def _mean(values: Floats, weights: Floats) -> float:
+    return float(np.vdot(values, weights) / (weights.sum() or 1))
