@@ -27,10 +27,11 @@ SIMILARITIES = ("gaussian", "exponential")
 NODE_WEIGHTS = ("degree", "uniform", "entropy")
 DEFAULT_B = 0.5
 DEFAULT_LAMBDA = 0.001  # near the ratio of cut to inner weight along a clear outline
+DEFAULT_MIN_SHARE = 0.05  # without hints, or the best split is a speck
 WORKING_SIZE = 512  # a comparison has at most its square in pixels, a few seconds' work
 DELIMITERS = ("\t", ";", ",", "|")  # a tie goes to the first
 ROW_GRAPHS = ("neighbors", "exact", "complete")
-MAX_REGIONS = 1000
+MAX_REGIONS, MAX_AUTO_REGIONS = 1000, 50
 MAX_MEGAPIXELS = 250.0  # of a file, all pages together; above what cameras make
 CELL_DIAMETERS = (3, 100)  # pixels; a patch of larger cells would hold most of a movie
 
@@ -219,7 +220,7 @@ def given(group: Goal | GraphOptions) -> dict[str, Any]:
     }
 
 
-def _names(*groups: type[Goal | GraphOptions]) -> set[str]:
+def _names(*groups: Any) -> set[str]:
     return {f.name for group in groups for f in fields(group)}
 
 

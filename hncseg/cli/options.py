@@ -20,6 +20,7 @@ from hncseg.options import (
     CRITERIA,
     DEFAULT_B,
     DEFAULT_LAMBDA,
+    DEFAULT_MIN_SHARE,
     MAX_MEGAPIXELS,
     METHODS,
     NEIGHBORS,
@@ -179,7 +180,7 @@ min_share_option = goal(
     "--min-share",
     type=float,
     help="The least share of the node volume on each side, for ratio criteria.  "
-    "[default: 0.05 without hints, 0 with]",
+    f"[default: {DEFAULT_MIN_SHARE:g} without hints, 0 with]",
 )
 regions_option = goal(
     "--regions",

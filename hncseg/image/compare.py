@@ -4,29 +4,30 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from copy import replace
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any
 
 import numpy as np
 
 from hncseg.arrays import Floats, Integers, Mask
 from hncseg.cuts.criteria import normalized_cut
+from hncseg.cuts.proposals import SEARCH_NODES
 from hncseg.cuts.spectral import Fiedler, fiedler
 from hncseg.errors import ConvergenceError
 from hncseg.flow.layouts import BANDED_NODES
 from hncseg.image.hints import Hints
+from hncseg.image.modes.base import Choice, Mode, Task
+from hncseg.image.modes.plain.mode import PlainMode
+from hncseg.image.modes.plain.search import Search
+from hncseg.image.modes.regions import RegionsMode
 from hncseg.image.picture import Picture
-from hncseg.image.plain import PlainTask
 from hncseg.image.result import Segmentation
-from hncseg.image.segment import segment, segment_picture
-from hncseg.options import WORKING_SIZE, RegionsGoal, Settings
+from hncseg.image.scene import Scene
+from hncseg.image.segment import finish, pose, segment, segment_picture, start
+from hncseg.options import WORKING_SIZE, PlainGoal, RegionsGoal, Settings, given, goal_of
 
-if TYPE_CHECKING:
-    from hncseg.image.regions.compare import RegionComparison
-
-T = TypeVar("T")
-SMALL_SIDE = 32  # the least at which a split is found by merging first, as in a photo
 NO_SPECTRAL_RESULT = "The eigensolver did not converge, so there is no spectral result."
 
 
@@ -37,89 +38,119 @@ class Side:
     mask: Mask
     nc: float | None
     seconds: float
-    labels: Integers | None = None
+    labels: Integers | None
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
-    """Both methods' results. `spectral` is the sweep's; None if the eigensolver gave up."""
+class PlainDetails:
+    """What lies behind a single cut. Arrays cover the whole picture, with NaN where no node is."""
 
-    spectral: Side | None
-    combinatorial: Side
-    notes: tuple[str, ...]
-    task: PlainTask
+    search: Search
     hints: Hints
-    eigenpair: Fiedler | None = None
-
-    @property
-    def working_shape(self) -> tuple[int, ...]:
-        """The shape of the picture that the graph was built on."""
-        return self.task.space.picture.shape
+    eigenpair: Fiedler | None
 
     @property
     def lower_bound(self) -> float | None:
         """The eigenvalue, which no set's NC is below if the node weights are the degrees."""
-        by_degree = np.array_equal(self.task.hinted.node_weights, self.task.graph.degrees)
+        problem = self.search.hinted
+        by_degree = np.array_equal(problem.node_weights, problem.graph.degrees)
         return self.eigenpair.value if self.eigenpair and by_degree else None
 
-    @cached_property
+    @property
     def nc_sign(self) -> float | None:
         """The NC of the eigenvector's signs, which heed neither the share nor the hints."""
-        return normalized_cut(self.task.graph, self.eigenpair.sign) if self.eigenpair else None
+        graph = self.search.hinted.graph
+        return normalized_cut(graph, self.eigenpair.sign) if self.eigenpair else None
 
     @property
     def eigenvector(self) -> Floats | None:
-        """The Fiedler vector on the working picture; NaN where there is no pixel."""
-        return self.task.space.at_pixels(self.eigenpair.vector, np.nan) if self.eigenpair else None
+        """The Fiedler vector."""
+        nodes = self.search.nodes
+        return nodes.on_picture(self.eigenpair.vector, np.nan) if self.eigenpair else None
 
     @cached_property
     def levels(self) -> Floats:
         """The levels of the chain between the hints, or the combinatorial split's two cores."""
-        return self.task.space.at_pixels(self.task.chain().levels, np.nan)
+        return self.search.nodes.on_picture(self.search.chain().levels, np.nan)
 
     @cached_property
     def default(self) -> Segmentation:
         """What `segment` gives for the same hints with no options."""
-        return segment_picture(self.task.space.original, self.hints, Settings())
+        return segment_picture(self.search.nodes.scene.original, self.hints, Settings())
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Both methods' results. `spectral` is None if the eigensolver gave up, `plain` for regions."""
+
+    spectral: Side | None
+    combinatorial: Side
+    working_shape: tuple[int, ...]
+    plain: PlainDetails | None = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the user should know about either result."""
+        spectral = self.spectral.notes if self.spectral else (NO_SPECTRAL_RESULT,)
+        return tuple(dict.fromkeys(self.combinatorial.notes + spectral))
 
 
 def compare_picture(
     picture: Picture, hints: Hints, settings: Settings, *, working_size: int = WORKING_SIZE
-) -> Comparison | RegionComparison:
+) -> Comparison:
     """Cut a picture both ways, after shrinking it to at most `working_size`² pixels."""
-    if isinstance(settings.goal, RegionsGoal):
-        from hncseg.image.regions.compare import compare_regions
+    scene, goal, most_cells = Scene.of(picture, settings.graph), settings.goal, working_size**2
+    if isinstance(goal, RegionsGoal):
+        return _regions(replace(start(RegionsMode, scene, hints, goal), most_cells=most_cells))
+    mode = start(PlainMode, scene, hints, goal_of(PlainGoal, given(goal)))
+    return _single_cut(replace(mode, most_cells=most_cells), hints)
 
-        return compare_regions(picture, hints, settings, working_size**2)
-    task = PlainTask.pose(picture, hints, settings, working_size**2)
-    if task.is_flat:
-        nothing = task.result(None)
-        side = Side(nothing.mask, nothing.nc, 0.0)
-        return Comparison(side, side, nothing.notes, task, hints)
-    load_both_methods(task.graph.n_nodes >= BANDED_NODES, settings.graph.neighbors)
-    # The combinatorial side goes first: it cannot see the eigenvector, and it pays for the seeds.
-    found, seconds = timed(task.solved)
-    result = task.result(found)
-    combinatorial = Side(result.mask, result.nc, seconds)
+
+def _single_cut(mode: PlainMode, hints: Hints) -> Comparison:
+    task = pose(mode)
+    search, spectral, eigenpair = mode.search(task), None, None
+    if search.is_flat:
+        ours = spectral = _side(mode, task, search.choice(None), 0.0)
+    else:
+        _load_both_methods(task.graph.n_nodes >= BANDED_NODES, mode.scene.options.neighbors)
+        # Ours goes first: it cannot see the eigenvector, and it pays for the seeds.
+        found, seconds = _timed(search.solved)
+        ours = _side(mode, task, search.choice(found), seconds)
+        with suppress(ConvergenceError):
+            eigenpair, solving = _timed(fiedler, task.graph, search.hinted.node_weights)
+            found, sweeping = _timed(search.swept, eigenpair.vector)
+            spectral = _side(mode, task, search.choice(found), solving + sweeping)
+    return Comparison(spectral, ours, task.grid.shape, PlainDetails(search, hints, eigenpair))
+
+
+def _regions(mode: RegionsMode) -> Comparison:
+    """Ask the spectral method for as many regions as the combinatorial one made."""
+    task, spectral = pose(mode), None
+    _load_both_methods(task.graph.n_nodes >= BANDED_NODES, mode.scene.options.neighbors)
+    parts, seconds = _timed(task.features.split, "combinatorial", mode.goal.regions)
+    ours = _side(mode, task, task.features.choice(parts), seconds)
     with suppress(ConvergenceError):
-        eigenpair, solving = timed(lambda: fiedler(task.graph, task.hinted.node_weights))
-        found, sweeping = timed(lambda: task.swept(eigenpair.vector))
-        swept = task.result(found)
-        spectral = Side(swept.mask, swept.nc, solving + sweeping)
-        return Comparison(spectral, combinatorial, result.notes, task, hints, eigenpair)
-    notes = (*result.notes, NO_SPECTRAL_RESULT)
-    return Comparison(None, combinatorial, notes, task, hints)
+        parts, seconds = _timed(task.features.split, "spectral", parts.n_parts)
+        spectral = _side(mode, task, task.features.choice(parts), seconds)
+    return Comparison(spectral, ours, task.grid.shape)
+
+
+def _side(mode: Mode[Any, Any], task: Task[Any], choice: Choice, seconds: float) -> Side:
+    result = mode.reviewed(finish(mode, task.grid, choice))
+    return Side(result.mask, result.nc, seconds, result.labels, result.notes)
 
 
 @cache
-def load_both_methods(banded: bool, neighbors: int | None) -> None:
+def _load_both_methods(banded: bool, neighbors: int | None) -> None:
     """Keep imports and compilation out of the times. A large grid has kernels of its own."""
-    side = math.isqrt(BANDED_NODES) + 1 if banded else SMALL_SIDE
+    small = math.isqrt(SEARCH_NODES) + 1  # the least side that is merged first, as a photo is
+    side = math.isqrt(BANDED_NODES) + 1 if banded else small
     noise = np.random.default_rng(0).random((side, side))
     segment(noise, criterion="nc", neighbors=neighbors)
-    segment(noise[:SMALL_SIDE, :SMALL_SIDE], method="spectral")
+    segment(noise[:small, :small], method="spectral")
 
 
-def timed[T](work: Callable[[], T]) -> tuple[T, float]:
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
+def _timed[**P, T](work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> tuple[T, float]:
+    began = time.perf_counter()
+    return work(*args, **kwargs), time.perf_counter() - began

@@ -1,5 +1,6 @@
 """Segment a picture: the one entry for Python, the command line and the editor."""
 
+import pkgutil
 from collections.abc import Sequence
 from copy import replace
 from typing import Any
@@ -28,6 +29,11 @@ from hncseg.options import (
     given,
     goal_of,
 )
+
+MODES: dict[type[Goal], str] = {
+    PlainGoal: "plain.mode:PlainMode",
+    RegionsGoal: "regions:RegionsMode",
+}
 
 
 def segment(
@@ -76,7 +82,7 @@ def segment(
 
 
 def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
-    """Run the mode that the settings ask for. Each is imported only then, to start sooner."""
+    """Run the mode that the settings ask for."""
     if _asks_for_classes(hints, settings.goal):
         settings = replace(settings, goal=goal_of(ClassesGoal, given(settings.goal)))
     match settings.goal:
@@ -92,14 +98,15 @@ def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segme
             from hncseg.image.regions.scribbles import find_scribbled_regions
 
             return find_scribbled_regions(picture, hints, settings)
-        case RegionsGoal():
-            from hncseg.image.regions.finder import find_regions
+    return run(mode_for(settings.goal), picture, hints, settings)
 
-            return find_regions(picture, hints, settings)
-        case PlainGoal():
-            from hncseg.image.plain import cut_plain
 
-            return cut_plain(picture, hints, settings)
+def mode_for(goal: Goal) -> type[Mode[Any, Any]]:
+    """Return the mode that pursues a goal. Each is imported only then, to start sooner."""
+    mode_type: type[Mode[Any, Any]] = pkgutil.resolve_name(
+        f"hncseg.image.modes.{MODES[type(goal)]}"
+    )
+    return mode_type
 
 
 def run(
@@ -108,7 +115,7 @@ def run(
     """Take a picture through every stage."""
     mode = start(mode_type, Scene.of(picture, settings.graph), hints, settings.goal)
     task = pose(mode)
-    return finish(mode, task.grid, mode.choose(task))
+    return mode.reviewed(finish(mode, task.grid, mode.choose(task)))
 
 
 def start[M: Mode[Any, Any]](mode_type: type[M], scene: Scene, hints: Hints, goal: Any) -> M:

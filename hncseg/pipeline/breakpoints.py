@@ -8,8 +8,11 @@ import numpy as np
 from hncseg.arrays import Array, Floats
 from hncseg.cuts.chain import Chain
 from hncseg.image.breakpoints import breakpoint_table
-from hncseg.image.plain import PlainTask
+from hncseg.image.modes.plain.mode import PlainMode
+from hncseg.image.modes.plain.nodes import Nodes
 from hncseg.image.result import NOTHING_TO_SPLIT
+from hncseg.image.scene import Scene
+from hncseg.image.segment import pose, start
 from hncseg.io.png import sign_png
 from hncseg.io.spreadsheet import encode_csv
 from hncseg.io.tiff_writing import encode_tiff
@@ -24,25 +27,26 @@ def breakpoints_file(job: Job[BreakpointsExtras]) -> Outcome:
     """Solve the job's picture once, and encode every view of its chain that is asked for."""
     raster, hints = load_page(job)
     settings, extras = load_settings(job), job.extras
-    task = PlainTask.pose(raster.picture, hints, settings)
-    chain, space, inner = task.chain(), task.space, task.inner_graph(extras.inner_alpha)
+    mode = start(PlainMode, Scene.of(raster.picture, settings.graph), hints, settings.goal)
+    search = mode.search(pose(mode))
+    chain, nodes, inner = search.chain(), search.nodes, search.inner_graph(extras.inner_alpha)
     table = breakpoint_table(chain, extras.b, extras.lam, inner)
     best = int(table["nc"].argmin()) if np.isfinite(table["nc"]).any() else None
-    levels = space.at_pixels(chain.levels, np.nan)
+    levels = nodes.on_picture(chain.levels, np.nan)
     encoders = {
         "breakpoints": lambda: Encoded(".csv", _encode_table(table)),
         "levels": lambda: Encoded(".tif", encode_tiff([levels[..., None]], None)),
         "plot": lambda: Encoded(".png", sign_png(_plot(table, levels, best))),
-        "sheet": lambda: Encoded(".png", sign_png(_sheet(task, chain, table, best))),
+        "sheet": lambda: Encoded(".png", sign_png(_sheet(nodes, chain, table, best))),
     }
     facts = {
         "breakpoints": len(chain.breakpoints),
         "nc": None if best is None else float(table["nc"][best]),
         "beta": None if best is None else float(chain.sets.beta[best]),
         "size": raster.shape[::-1],
-        "working_size": space.picture.shape[::-1],
+        "working_size": nodes.grid.shape[::-1],
     }
-    notes = (*task.notes, NOTHING_TO_SPLIT) if task.is_flat else task.notes
+    notes = (*search.notes, NOTHING_TO_SPLIT) if search.is_flat else search.notes
     return Outcome(facts, {kind: encoders[kind]() for kind in job.outputs.kinds}, notes)
 
 
@@ -57,16 +61,16 @@ def _plot(table: Mapping[str, Array], levels: Floats, best: int | None) -> bytes
     return chain_plot(table, levels, best)
 
 
-def _sheet(task: PlainTask, chain: Chain, table: Mapping[str, Array], best: int | None) -> bytes:
+def _sheet(nodes: Nodes, chain: Chain, table: Mapping[str, Array], best: int | None) -> bytes:
     from hncseg.render.chain import varied_sets
     from hncseg.render.figures import drawn_on, panel_sheet, thumbnail
 
-    picture, panels = task.space.picture, []
+    picture, panels = nodes.scene.original, []
     small = thumbnail(picture)
     for k in varied_sets(table["size"], SHEET_MASKS, best):
         title = (
             f"β = {chain.sets.beta[k]:.3g}, {table['size'][k]:,} pixels\nNC {table['nc'][k]:.3g}"
         )
-        mask = task.space.at_pixels(chain.mask(k))
+        mask = nodes.on_picture(chain.mask(k))
         panels.append((title + (", the lowest" if k == best else ""), drawn_on(small, mask)))
     return panel_sheet(panels, picture.shape, min(SHEET_COLUMNS, len(panels)), SHEET_INCHES)

@@ -32,14 +32,15 @@ def compare_file(job: Job[CompareExtras]) -> Outcome:
     found = compare_picture(raster.picture, hints, settings, working_size=job.extras.working_size)
     sides = {"spectral": found.spectral, "combinatorial": found.combinatorial}
     facts: dict[str, Any] = {method: _scores(side, truth) for method, side in sides.items()}
-    facts["spectral"]["nc_sign"] = found.nc_sign
+    plain = found.plain
+    nc_sign = facts["spectral"]["nc_sign"] = plain.nc_sign if plain else None
     lowest = found.combinatorial.nc
     facts |= {
         "nc": lowest,
-        "nc_sign": found.nc_sign,
-        "lower_bound": found.lower_bound,
+        "nc_sign": nc_sign,
+        "lower_bound": plain.lower_bound if plain else None,
         "ratio": _ratio(facts["spectral"]["nc"], lowest),
-        "ratio_sign": _ratio(found.nc_sign, lowest),
+        "ratio_sign": _ratio(nc_sign, lowest),
         "size": raster.shape[::-1],
         "working_size": found.working_shape[::-1],
     }

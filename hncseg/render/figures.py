@@ -3,7 +3,6 @@
 import io
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib import colormaps
@@ -16,9 +15,6 @@ from hncseg.image.compare import Comparison, Side
 from hncseg.image.picture import Picture
 from hncseg.render.overlay import ABSENT, display, overlay
 
-if TYPE_CHECKING:
-    from hncseg.image.regions.compare import RegionComparison
-
 DPI = 100
 PANEL_INCHES = 3.8  # a panel's longer side
 TITLE_INCHES = 0.55
@@ -26,7 +22,7 @@ NAMED_BARS = 60  # more names would overlap
 INK, FAINT, ACCENT = "#1f5fa8", "#9aa5b1", "#d1495b"
 
 
-def comparison_figure(picture: Picture, comparison: Comparison | RegionComparison) -> bytes:
+def comparison_figure(picture: Picture, comparison: Comparison) -> bytes:
     """Draw the original, each method's mask, the default mask, the eigenvector and the levels."""
     small = thumbnail(picture)
     panels = [
@@ -34,13 +30,13 @@ def comparison_figure(picture: Picture, comparison: Comparison | RegionCompariso
         _method_panel("Spectral (Shi–Malik)", small, comparison.spectral),
         _method_panel("Combinatorial (HNC)", small, comparison.combinatorial),
     ]
-    if not isinstance(comparison, Comparison):
+    if (plain := comparison.plain) is None:
         return panel_sheet(panels, picture.shape, columns=3)
-    vector = comparison.eigenvector
+    vector = plain.eigenvector
     panels += [
-        ("hncseg segment\nwith no options", drawn_on(small, comparison.default.mask)),
+        ("hncseg segment\nwith no options", drawn_on(small, plain.default.mask)),
         ("Fiedler vector\nby rank", None if vector is None else by_rank(vector)),
-        ("Levels of the chain\nby rank; light enters first", by_rank(-comparison.levels)),
+        ("Levels of the chain\nby rank; light enters first", by_rank(-plain.levels)),
     ]
     return panel_sheet(panels, picture.shape, columns=3)
 

@@ -49,3 +49,11 @@ def test_without_hints(tmp_path, pixels):
     [record] = run.records
     assert (run.code, len(record["outputs"])) == (0, 4)
     assert (record["nc"] is None) == (not pixels.any())
+
+
+def test_the_levels_line_up_with_a_framed_picture(tmp_path):
+    image = save(tmp_path / "a.png", np.pad(photo(), ((3, 3), (5, 5), (0, 0)), constant_values=255))
+    [record] = hncseg("breakpoints", image, "-o", tmp_path / "out", "--json").records
+    levels = tifffile.imread(record["outputs"]["levels"])
+    assert np.array_equal(levels < record["beta"], np.pad(disc(), ((3, 3), (5, 5))))
+    assert np.isnan(levels).sum() == levels.size - disc().size

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from hncseg.arrays import Array, Floats
 from hncseg.errors import InputError
+from hncseg.image.grid.window import whole
+from hncseg.image.grid.working import WorkingGrid
 
 # Principal axes are fitted to about this many pixels; more would cost time and change little.
 AXIS_SAMPLE = 50_000
@@ -24,9 +26,17 @@ def features_on(features: ArrayLike, shape: tuple[int, ...]) -> Floats:
     array([[0., 1., 3., 4.]], dtype=float32)
     """
     values = checked_features(features, shape)
-    for axis, size in enumerate(shape):
-        values = _resize_axis(values, axis, size)
-    return values
+    given = values.shape[:-1]
+    if (smaller := tuple(map(min, given, shape, strict=True))) != given:
+        values = WorkingGrid(whole(given), smaller, (1.0,) * len(shape)).down(values)
+    if smaller == shape:
+        return values
+    from scipy.ndimage import zoom
+
+    # A channel at a time, or each value would be interpolated along that axis too.
+    factors, channels = np.divide(shape, smaller), np.moveaxis(values, -1, 0)
+    zoomed = [zoom(each, factors, order=1, mode="nearest", grid_mode=True) for each in channels]
+    return np.stack(zoomed, axis=-1)
 
 
 def checked_features(features: ArrayLike, shape: tuple[int, ...]) -> Floats:
@@ -79,20 +89,3 @@ def _is_grid(grid: tuple[int, ...], shape: tuple[int, ...]) -> bool:
     return min(grid) >= LEAST_GRID and (
         len(set(grid)) == 1 or np.allclose(scales, scales[0], rtol=0.1, atol=0)
     )
-
-
-def _resize_axis(values: Floats, axis: int, size: int) -> Floats:
-    given = values.shape[axis]
-    if given == size:
-        return values
-    along = (size,) + (1,) * (values.ndim - axis - 1)
-    if given > size:
-        edges = np.arange(size + 1) * given // size
-        counts = np.diff(edges).astype(np.float32).reshape(along)
-        return np.add.reduceat(values, edges[:-1], axis) / counts
-    at = np.clip((np.arange(size) + 0.5) * given / size - 0.5, 0, given - 1)
-    before = at.astype(np.intp)
-    resized = np.diff(values, axis=axis, append=values.take([-1], axis)).take(before, axis)
-    resized *= (at - before).astype(np.float32).reshape(along)
-    resized += values.take(before, axis)
-    return resized

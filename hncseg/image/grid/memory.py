@@ -6,14 +6,19 @@ from pathlib import Path
 from hncseg.errors import InputError
 from hncseg.options import NEIGHBORS
 
-BYTES_PER_PIXEL, BYTES_PER_EDGE = 110, 60  # at the peak, graph and solver together
+BYTES_PER_EDGE = 60  # at the peak, graph and solver together
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")  # a container sees all its host's memory
 
 
-def require_memory(shape: tuple[int, ...], neighbors: int | None, more_per_pixel: int = 0) -> None:
+def require_memory(
+    shape: tuple[int, ...], neighbors: int | None, *, factored: bool = False
+) -> None:
     """Refuse a graph with a node for each pixel if this machine could not hold it."""
-    edges = (neighbors or NEIGHBORS[len(shape)][0]) / 2
-    needed = math.prod(shape) * (BYTES_PER_PIXEL + more_per_pixel + edges * BYTES_PER_EDGE)
+    n_nodes = math.prod(shape)
+    edges = (neighbors or NEIGHBORS[len(shape)][0]) / 2 + 2  # with one to the source and the sink
+    if factored:  # each of the eigensolver's two factors fills in as n log n
+        edges += 2 * math.log2(n_nodes)
+    needed = n_nodes * edges * BYTES_PER_EDGE
     free = _free_bytes()
     if needed > free:
         raise InputError(

@@ -8,6 +8,7 @@ from hncseg.arrays import Array, Floats, Integers
 from hncseg.graph import Graph
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Marks
+from hncseg.image.result import Segmentation
 from hncseg.image.scene import Scene
 
 
@@ -80,3 +81,7 @@ class Mode[Goal, Features](ABC):
     @abstractmethod
     def choose(self, task: Task[Features]) -> Choice:
         """Solve as much of the chain as the rule needs, and choose from it."""
+
+    def reviewed(self, result: Segmentation) -> Segmentation:
+        """Amend the result with what shows only at full size."""
+        return result

@@ -1,1 +1,1 @@
-"""A picture as several regions: cues, superpixels, recursive cuts, and outlines at full size."""
+"""Regions from scribbles, and their outlines at full size."""

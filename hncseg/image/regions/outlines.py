@@ -3,29 +3,13 @@
 import numpy as np
 
 from hncseg.arrays import Array, Floats, Integers
-from hncseg.cuts.multiway import recut
-from hncseg.image.features.similarity import similarities
-from hncseg.image.grid.lattice import Lattice
 from hncseg.image.grid.neighborhood import outline_of
 from hncseg.image.object.blocks import Blocks, grown
 from hncseg.image.object.colors import Colors
-from hncseg.image.regions.cues import Cues
 from hncseg.jit import kernel
-from hncseg.options import GraphOptions
 
 # A squared difference of tones, from 0 to 1, that is noise. Larger values smooth the outline.
 NOISE = 0.03**2
-# How many blocks an outline may move when it is cut again, and its least price along an edge.
-REACH, STIFFNESS = 2, 0.1
-
-
-def straightened(parts: Integers, cues: Cues, blocks: Blocks) -> Integers:
-    """Cut the outlines between parts again, block by block; return labels from 1 on the grid."""
-    grid = Lattice.build(blocks.shape, spacing=blocks.spacing, keep=cues.valid)
-    alike = similarities(grid.squared_steps(cues.colors), GraphOptions())
-    labels = np.zeros(blocks.shape, np.int32)
-    labels[cues.valid] = 1 + recut(grid.graph(alike + STIFFNESS), parts.astype(np.intp), REACH)
-    return labels
 
 
 def at_full_size(labels: Integers, blocks: Blocks, colors: Colors) -> Integers:

@@ -6,8 +6,10 @@ import pytest
 import hncseg
 from hncseg.cuts.criteria import normalized_cut
 from hncseg.errors import ConvergenceError, InputError, OptionError
-from hncseg.image import compare, plain
+from hncseg.image import compare
 from hncseg.image.hints import Hints
+from hncseg.image.modes.plain import mode as plain
+from hncseg.image.modes.plain.search import NO_SPLIT
 from hncseg.image.picture import Picture
 from hncseg.options import CRITERIA, Settings
 from tests.pictures import disc, photo
@@ -144,8 +146,8 @@ def test_a_comparison_scores_both_masks_on_one_graph():
     for side in found.spectral, found.combinatorial:
         assert side.nc == pytest.approx(normalized_cut(graph, side.mask))
         assert 0.05 <= graph.degrees[side.mask.ravel()].sum() / graph.degrees.sum() <= 0.95
-    assert found.lower_bound <= found.combinatorial.nc <= found.spectral.nc
-    assert found.lower_bound <= found.nc_sign
+    assert found.plain.lower_bound <= found.combinatorial.nc <= found.spectral.nc
+    assert found.plain.lower_bound <= found.plain.nc_sign
 
 
 def test_the_combinatorial_side_needs_no_eigenvector(monkeypatch):
@@ -154,7 +156,7 @@ def test_the_combinatorial_side_needs_no_eigenvector(monkeypatch):
 
     monkeypatch.setattr(compare, "fiedler", give_up)
     found = compared(photo(), working_size=30)
-    assert (found.spectral, found.lower_bound, found.nc_sign) == (None, None, None)
+    assert (found.spectral, found.plain.lower_bound, found.plain.nc_sign) == (None, None, None)
     assert "did not converge" in found.notes[-1]
     assert np.prod(found.working_shape) <= 900
     assert (found.combinatorial.mask != disc()).sum() < 70
@@ -162,12 +164,12 @@ def test_the_combinatorial_side_needs_no_eigenvector(monkeypatch):
 
 def test_a_picture_marked_all_over_is_not_called_flat():
     result = hncseg.segment(photo(), scribbles=np.ones(disc().shape), criterion="nc")
-    assert result.mask.all() and result.notes == (plain.NO_SPLIT,)
+    assert result.mask.all() and result.notes == (NO_SPLIT,)
 
 
 def test_the_spectral_method_shrinks_a_volume_along_its_fine_axes(monkeypatch):
     monkeypatch.setattr(plain, "MOST_SPECTRAL_VOXELS", 4000)
-    truth = np.stack([disc(radius=radius) for radius in (0, 11, 11, 11, 11, 0)])
+    truth = np.stack([disc(radius=radius) for radius in (6, 11, 11, 11, 11, 6)])
     result = hncseg.segment(truth, spacing=(1, 1, 8), method="spectral")
     assert result.working_shape[0] == 6 and 3000 < np.prod(result.working_shape) <= 4000
     assert (result.mask & truth).sum() > 0.8 * (result.mask | truth).sum()
@@ -180,3 +182,21 @@ def test_the_spectral_method_shrinks_sooner_and_counts_its_factors(monkeypatch):
     assert hncseg.segment(photo(), criterion="nc", exact=True).working_shape == (40, 60)
     with pytest.raises(InputError, match="memory"):
         hncseg.segment(photo(), method="spectral", exact=True)
+
+
+@pytest.mark.parametrize("hints", [{}, {"bg": [(0, 0)]}], ids=["none", "on the frame"])
+def test_a_frame_is_no_part_of_the_graph(hints):
+    image = np.random.default_rng(3).random((40, 60)) + disc()
+    bare = hncseg.segment(image, criterion="nc")
+    framed = hncseg.segment(np.pad(image, 4, constant_values=3), criterion="nc", **hints)
+    assert np.array_equal(framed.mask, np.pad(bare.mask, 4))
+    assert framed.value == bare.value and "frame" in framed.notes[0]
+
+
+@pytest.mark.parametrize(("working_size", "step"), [(512, 1), (25, 2)])
+def test_a_comparisons_panels_line_up_with_a_picture_that_has_a_margin(working_size, step):
+    margins = (20, 0), (4, 10)
+    image = np.pad(photo().astype(float), (*margins, (0, 0)), constant_values=np.nan)
+    found = compared(image, working_size=working_size).plain
+    for values in found.levels, found.eigenvector:
+        assert np.array_equal(np.isnan(values), np.isnan(image[::step, ::step, 0]))

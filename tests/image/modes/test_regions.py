@@ -3,6 +3,8 @@ import pytest
 
 import hncseg
 from hncseg.errors import OptionError
+from hncseg.image.features.superpixels import SIGNS
+from hncseg.image.weights import fitted
 from hncseg.metrics.partitions import region_scores
 from tests.scenes import painted, quarters
 
@@ -41,6 +43,30 @@ def test_texture_alone_parts_regions():
     assert covering(hncseg.segment(image, regions=2), right) > 0.85
 
 
+Y, X = np.indices((200, 200))
+RIGHT = X >= 70
+# For each cue, a border that the others miss, as a function of some noise.
+BORDERS = {
+    "sharp_edge": lambda noise: 5.5 * (X == 70) + np.tanh((Y - 100) / 6) + noise,
+    "broad_edge": lambda noise: 0.55 * np.tanh((X - 70) / 5) + noise,
+    "color": lambda noise: np.where(RIGHT, np.sign(noise), noise),
+    "texture": lambda noise: np.where(RIGHT, np.sin(2 * Y), np.sin(2 * X)) + 0.5 * noise,
+}
+
+
+@pytest.mark.parametrize("cue", SIGNS)
+def test_each_cue_finds_a_border_that_the_others_miss(cue, monkeypatch):
+    def mean_covering():
+        noises = np.random.default_rng(0).normal(size=(5, *X.shape))
+        return np.mean(
+            [covering(hncseg.segment(BORDERS[cue](n), regions=2), RIGHT) for n in noises]
+        )
+
+    with_it = mean_covering()
+    monkeypatch.setitem(fitted("regions"), cue, 0)
+    assert with_it > 0.85 > mean_covering()
+
+
 def test_noise_is_one_region():
     noise = np.random.default_rng(0).random((200, 200))
     assert hncseg.segment(noise, regions="auto").labels.max() == 1
@@ -70,6 +96,22 @@ def test_missing_pixels_are_in_no_region():
     truth[:9], truth[50, 20] = 0, 0
     result = hncseg.segment(image, regions=4)
     assert np.array_equal(result.labels == 0, truth == 0) and covering(result, truth) > 0.99
+
+
+@pytest.mark.parametrize(
+    "options", [{"regions": "auto"}, {"regions": 7}, {"regions": 4, "alpha": 9}], ids=str
+)
+def test_a_frame_is_in_no_region_and_changes_none(options):
+    image = painted(quarters(240, 320))
+    framed = np.pad(image, ((5, 5), (5, 5), (0, 0)), constant_values=255)
+    bare = hncseg.segment(image, **options).labels
+    assert np.array_equal(hncseg.segment(framed, **options).labels, np.pad(bare, 5))
+
+
+def test_regions_nest_at_full_size():
+    image = painted(quarters(300, 400), 30)
+    coarse, fine = (hncseg.segment(image, regions=k).labels for k in (5, 9))
+    assert len(np.unique(coarse * 10 + fine)) == fine.max() == 9
 
 
 def test_a_volume():
