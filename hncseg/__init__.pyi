@@ -14,10 +14,10 @@ from .errors import ConvergenceError as ConvergenceError
 from .errors import HncsegError as HncsegError
 from .errors import InputError as InputError
 from .graph import Graph as Graph
+from .image.api import segment as segment
 from .image.features.similarity import pixel_graph as pixel_graph
 from .image.hierarchy import region_hierarchy as region_hierarchy
 from .image.result import Segmentation as Segmentation
-from .image.segment import segment as segment
 from .learn.classifiers import KSNC as KSNC
 from .learn.classifiers import SNC as SNC
 from .learn.clustering import HNCClustering as HNCClustering

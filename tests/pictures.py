@@ -24,6 +24,12 @@ def photo(mask=None, seed=0):
     return (np.where(mask[..., None], (220, 150, 90), (40, 70, 110)) + noise).astype(np.uint8)
 
 
+def sample_photo(name, size=None):
+    """One of the project's own photos, with channels last even if it is grey."""
+    with Image.open(Path(__file__).parents[1] / "sample_images/photos" / name) as image:
+        return np.atleast_3d(np.array(image.resize(size) if size else image))
+
+
 def encoded(pixels, form="PNG", **options):
     buffer = io.BytesIO()
     image = pixels if isinstance(pixels, Image.Image) else Image.fromarray(pixels)

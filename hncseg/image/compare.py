@@ -17,6 +17,7 @@ from hncseg.cuts.proposals import SEARCH_NODES
 from hncseg.cuts.spectral import Fiedler, fiedler
 from hncseg.errors import ConvergenceError
 from hncseg.flow.layouts import BANDED_NODES
+from hncseg.image.api import segment
 from hncseg.image.hints import Hints
 from hncseg.image.modes.base import Choice, Mode, Task
 from hncseg.image.modes.plain.mode import PlainMode
@@ -25,7 +26,7 @@ from hncseg.image.modes.regions import RegionsMode
 from hncseg.image.picture import Picture
 from hncseg.image.result import Segmentation
 from hncseg.image.scene import Scene
-from hncseg.image.segment import finish, pose, segment, segment_picture, start
+from hncseg.image.segment import finish, pose, segment_picture, start
 from hncseg.options import WORKING_SIZE, PlainGoal, RegionsGoal, Settings, given, goal_of
 
 NO_SPECTRAL_RESULT = "The eigensolver did not converge, so there is no spectral result."

@@ -116,14 +116,28 @@ class Marks:
         """The pixels that are marked as background, if any are."""
         return self._marked(BACKGROUND)
 
+    @property
+    def are_drawn(self) -> bool:
+        """Whether there are points or strokes, and not just a box."""
+        if self.inside is not None or self.outside is None:
+            return self.inside is not None
+        return bool(self.outside[self.box or ...].any())
+
     def seeds(self, grid: WorkingGrid, which: Integers | None = None) -> tuple[Mask, Mask]:
         """Return the cells that are held in the object and out of it. The object's marks win."""
+        if which is None and grid in self._seeds:
+            return self._seeds[grid]
         none = np.zeros(grid.shape if which is None else len(which), bool)
         sources, sinks = (
             none if side is None else grid.touched(side, which)
             for side in (self.inside, self.outside)
         )
-        return sources, sinks & ~sources
+        seeds = sources, sinks & ~sources
+        return self._seeds.setdefault(grid, seeds) if which is None else seeds
+
+    @cached_property
+    def _seeds(self) -> dict[WorkingGrid, tuple[Mask, Mask]]:
+        return {}
 
     def _marked(self, label: int) -> Mask | None:
         if not self.are_given:

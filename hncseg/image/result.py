@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hncseg.arrays import Floats, Integers, Mask
+from hncseg.arrays import Integers, Mask
 
 NOTHING_TO_SPLIT = "The picture is flat: there is nothing to split."
 
@@ -30,8 +30,6 @@ class Segmentation:
         Other plausible masks of the chain, each with its β.
     labels
         An integer a pixel when there are several regions or objects; 0 is background.
-    levels
-        The β above which each pixel of the working grid is object, if the chain was computed.
     notes
         What the user should know about this result, a sentence each.
     confidence
@@ -46,6 +44,5 @@ class Segmentation:
     beta: float | None = None
     alternatives: tuple[tuple[float, Mask], ...] = ()
     labels: Integers | None = None
-    levels: Floats | None = None
     notes: tuple[str, ...] = ()
     confidence: float | None = None

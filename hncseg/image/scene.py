@@ -1,12 +1,13 @@
 """A picture's valid area, as every stage sees it, and the way back to the whole picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from hncseg.arrays import Array, Floats, Integers, Mask
+from hncseg.image.features.colours import Colours
 from hncseg.image.features.node_weights import pixel_weights
 from hncseg.image.features.tones import tones_of
 from hncseg.image.grid.area import valid_area
@@ -25,6 +26,9 @@ class Scene:
     original: Picture
     area: Window
     options: GraphOptions
+    _latest: list[tuple[WorkingGrid | None, Colours | None]] = field(
+        default_factory=lambda: [(None, None)], init=False
+    )
 
     @classmethod
     def of(cls, picture: Picture, options: GraphOptions) -> Self:
@@ -76,18 +80,22 @@ class Scene:
             return np.ones(grid.shape if which is None else len(which), bool)
         return grid.touched(self.picture.valid, which)
 
-    def means(self, grid: WorkingGrid, which: Integers | None = None) -> Floats:
-        """Return the mean tones, from 0 to 1, of the valid pixels of each cell.
+    def colours(self, grid: WorkingGrid) -> Colours:
+        """Return a grid's colours. The latest are kept, since several stages ask for them."""
+        latest, colours = self._latest[0]
+        if latest != grid or colours is None:
+            colours = Colours(nearest_known(self.means(grid), self.present(grid)), self.is_rgb)
+            self._latest[0] = grid, colours
+        return colours
 
-        On a whole grid, a cell without a valid pixel has those of the nearest that has one.
-        """
+    def means(self, grid: WorkingGrid, which: Integers | None = None) -> Floats:
+        """Return the mean tones, from 0 to 1, of the valid pixels of each cell; 0 if it has none."""
         means = grid.down(self.tones, which)
         means /= 255
-        if self.picture.valid is None:
-            return means
-        shares = grid.down(self.picture.valid, which)[..., None]
-        np.divide(means, shares, out=means, where=shares > 0)
-        return nearest_known(means, shares[..., 0] > 0) if which is None else means
+        if self.picture.valid is not None:
+            shares = grid.down(self.picture.valid, which)[..., None]
+            np.divide(means, shares, out=means, where=shares > 0)
+        return means
 
     def node_weights(self, grid: WorkingGrid) -> Floats | None:
         """Return each cell's mean of the node weights, if some other than degrees were chosen."""

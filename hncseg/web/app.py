@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from hncseg.errors import HncsegError, InputError
-from hncseg.image.object import BETA_RANGE
+from hncseg.image.modes.odds_chain import BETA_RANGE
 from hncseg.web import saving
 from hncseg.web.document import Document
 from hncseg.web.gallery import Gallery

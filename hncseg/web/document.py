@@ -11,12 +11,13 @@ from PIL import Image
 from hncseg.arrays import Array, Floats, Integers
 from hncseg.errors import InputError
 from hncseg.image.hints import size_text
-from hncseg.image.object import Draft, ObjectFinder
+from hncseg.image.scene import Scene
 from hncseg.io.images import read_image
 from hncseg.pipeline.job import Job
 from hncseg.pipeline.load import load_page, load_settings
 from hncseg.render.overlay import display
 from hncseg.web.brush import paint
+from hncseg.web.chain import SketchChain
 from hncseg.web.sketch import Sketch
 
 LOSSLESS_PIXELS = 4_200_000  # above this the page gets a JPEG, which opens several times sooner
@@ -29,10 +30,10 @@ class Document:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.raster, self.settings = load_page(job).raster, load_settings(job)
-        self._finder = ObjectFinder(self.raster.picture, self.settings.graph)
+        self._scene = Scene.of(self.raster.picture, self.settings.graph)
         self._base: tuple[bytes, Array] | None = None
-        self._draft: tuple[Sketch, Draft] | None = None
-        self._drafting, self._refining = threading.Lock(), threading.Lock()
+        self._chain: tuple[Sketch, SketchChain] | None = None
+        self._posing, self._refining = threading.Lock(), threading.Lock()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -59,21 +60,21 @@ class Document:
 
     def levels(self, sketch: Sketch) -> Floats:
         """Return the β above which each cell of a coarse grid over the picture is object."""
-        with self._drafting:
-            return self._drafted(sketch).levels()
+        with self._posing:
+            return self._chain_of(sketch).levels()
 
     def crossings(self, sketch: Sketch, beta: float) -> Integers:
         """Return where the full-size mask changes along its rows, each as y·(width + 1) + x."""
-        with self._drafting:
-            draft = self._drafted(sketch)
+        with self._posing:
+            chain = self._chain_of(sketch)
         with self._refining:  # a lock of its own, so that the next stroke does not wait
-            mask = draft.mask(beta)
+            mask = chain.mask(beta)
         return np.flatnonzero(np.diff(mask, prepend=False, append=False))
 
-    def _drafted(self, sketch: Sketch) -> Draft:
-        if self._draft is None or self._draft[0] != sketch:
-            self._draft = sketch, self._finder.draft(sketch.hints(self.scribbles(sketch)))
-        return self._draft[1]
+    def _chain_of(self, sketch: Sketch) -> SketchChain:
+        if self._chain is None or self._chain[0] != sketch:
+            self._chain = sketch, SketchChain(self._scene, sketch.hints(self.scribbles(sketch)))
+        return self._chain[1]
 
     def _base_labels(self, png: bytes) -> Array:
         base = self._base

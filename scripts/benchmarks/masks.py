@@ -4,12 +4,11 @@
     python scripts/benchmarks/masks.py clicks --data SET...
     python scripts/benchmarks/masks.py large --data PHOTO
 
-A SET has images/ and truth/ (0, 255, and 128 to ignore), and may have boxes.csv and folders of
-strokes (0 none, 1 object, 2 background). Each of those is a task; without any, the task has no
-hints.
+photo_sets.py says what a SET holds.
 """
 
 import argparse
+import itertools
 import tempfile
 from pathlib import Path
 from time import perf_counter, process_time
@@ -17,19 +16,16 @@ from time import perf_counter, process_time
 import cv2
 import numpy as np
 from batch import SEGMENT, medians
+from photo_sets import Tally, next_click, read_set
 from PIL import Image
-from scipy import ndimage
 from skimage import color, filters, segmentation
 from threadpoolctl import threadpool_limits
 
 import hncseg
 from hncseg.image.hints import BACKGROUND, OBJECT, Hints
-from hncseg.io.lists import read_boxes
-from hncseg.metrics.objects import iou
 
-IGNORED = 128
+SALIENT = ("ecssd", "weizmann", "nuclei")  # the sets whose truth is what stands out
 FRAME = 0.02  # of each side: the peers' background when there are no hints
-GOOD_ENOUGH, MOST_CLICKS = 0.85, 20
 CLICK_RADIUS = 5  # the peers learn nothing from one pixel; hncseg gets just the one
 
 
@@ -89,69 +85,41 @@ def two_sided(hints, shape):
     return marks
 
 
-def read_set(folder):
-    """Yield each picture with its true mask, its ignored pixels, and its hints by task."""
-    boxes = dict(read_boxes(folder / "boxes.csv")) if (folder / "boxes.csv").exists() else {}
-    strokes = [p for p in folder.iterdir() if p.is_dir() and p.name not in ("images", "truth")]
-    for path in sorted((folder / "images").iterdir()):
-        truth = read_beside(folder / "truth", path)
-        tasks = {kind.name: Hints(scribbles=read_beside(kind, path)) for kind in sorted(strokes)}
-        if boxes:
-            tasks["box"] = Hints(box=boxes[path.stem])
-        ignored = (truth == IGNORED) & (len(np.unique(truth)) == 3)
-        image = np.array(Image.open(path).convert("RGB"))
-        yield image, (truth > 0) & ~ignored, ignored, tasks or {"no hints": Hints()}
+def tasks_of(photo):
+    """Return the hints by name: the set's strokes, and a box unless the object is the salient one."""
+    tasks = {kind: Hints(scribbles=strokes) for kind, strokes in photo.strokes.items()}
+    return tasks | (
+        {"no hints": Hints()} if photo.source in SALIENT else {"box": Hints(box=photo.box)}
+    )
 
 
-def read_beside(folder, image):
-    return np.array(Image.open(next(folder.glob(f"{image.stem}.*"))))
-
-
-def accuracy(folder, methods, grey):
-    results = {}
-    for number, (image, truth, ignored, tasks) in enumerate(read_set(folder)):
-        if grey:
-            image = np.array(Image.fromarray(image).convert("L").convert("RGB"))
-        for task, hints in tasks.items():
+def accuracy(photos, methods):
+    scores, seconds = Tally(), Tally()
+    for number, photo in enumerate(photos):
+        for task, hints in tasks_of(photo).items():
             if number == 0:
-                ours(image, hints)  # loads the compiled kernels
+                ours(photo.image, hints)  # loads the compiled kernels
             for name in methods:
                 start = process_time()
-                mask = METHODS[name](image, hints)
-                seconds = process_time() - start
-                results.setdefault((task, name), []).append((iou(mask, truth, ignored), seconds))
-    for (task, name), rows in results.items():
-        score, seconds = np.mean(rows, axis=0)
-        print(f"{folder.name:10} {task:9} {name:10} IoU {score:.3f} {1000 * seconds:7.1f} ms")
+                mask = METHODS[name](photo.image, hints)
+                seconds.add(photo, f"{task}, {name}, ms", 1000 * (process_time() - start))
+                scores.add(photo, f"{task}, {name}, IoU", photo.score(mask))
+    scores.show()
+    seconds.show()
 
 
-def next_click(mask, truth, ignored):
-    """Return the point deepest inside any error, and whether it belongs to the object."""
-    errors = (truth & ~mask, mask & ~truth & ~ignored)
-    missed, extra = (ndimage.distance_transform_edt(np.pad(e, 1))[1:-1, 1:-1] for e in errors)
-    y, x = np.unravel_index(np.maximum(missed, extra).argmax(), mask.shape)
-    return (int(x), int(y)), bool(truth[y, x])
-
-
-def click_scores(method, image, truth, ignored):
-    """Return the IoU after each click, until it is good enough or the clicks run out."""
-    fg, bg, scores, mask = [], [], [], np.zeros(truth.shape, bool)
-    while len(scores) < MOST_CLICKS and max(scores, default=0) < GOOD_ENOUGH:
-        point, on_object = next_click(mask, truth, ignored)
-        (fg if on_object else bg).append(point)
-        mask = method(image, Hints(fg, bg))
-        scores.append(iou(mask, truth, ignored))
-    return scores
-
-
-def clicks(folder, methods):
-    for name in methods:
-        runs = [click_scores(METHODS[name], *case[:3]) for case in read_set(folder)]
-        print(
-            f"{folder.name:10} {name:10} {np.mean([len(run) for run in runs]):5.2f} clicks to "
-            f"{GOOD_ENOUGH}, {sum(run[-1] < GOOD_ENOUGH for run in runs)} of {len(runs)} fail; "
-            f"IoU {np.mean([run[0] for run in runs]):.3f} after one"
-        )
+def clicks(photos, methods):
+    """Click five times, each time deepest inside the largest error."""
+    scores = Tally()
+    for photo, name in itertools.product(photos, methods):
+        fg, bg, mask = [], [], np.zeros_like(photo.truth)
+        for count in range(1, 6):
+            if photo.score(mask) < 1:
+                place = next_click(mask, photo.truth, photo.ignored)
+                (fg if photo.truth[place] else bg).append(place[::-1])
+                mask = METHODS[name](photo.image, Hints(fg, bg))
+            scores.add(photo, f"{count} clicks, {name}, IoU", photo.score(mask))
+    scores.show()
 
 
 def large(photo):
@@ -174,11 +142,14 @@ def decoding_seconds(path):
     return perf_counter() - start
 
 
+TASKS = {"accuracy": accuracy, "clicks": clicks}
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("task", choices=("accuracy", "clicks", "large"))
+    parser.add_argument("task", choices=(*TASKS, "large"))
     parser.add_argument("--data", type=Path, nargs="+", required=True)
     parser.add_argument("--only", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--grey", action="store_true", help="drop the pictures' colour")
@@ -187,12 +158,14 @@ def main():
     cv2.setNumThreads(1)
     threadpool_limits(1)
     for data in arguments.data:
-        if arguments.task == "accuracy":
-            accuracy(data, arguments.only, arguments.grey)
-        elif arguments.task == "clicks":
-            clicks(data, arguments.only)
-        else:
+        print(data.name)
+        if arguments.task == "large":
             large(data)
+            continue
+        photos = list(read_set(data))
+        for photo in photos if arguments.grey else ():
+            photo.image = np.array(Image.fromarray(photo.image).convert("L").convert("RGB"))
+        TASKS[arguments.task](photos, arguments.only)
 
 
 if __name__ == "__main__":

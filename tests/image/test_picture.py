@@ -17,10 +17,13 @@ def test_what_is_no_image_is_refused(image):
         Picture.from_array(image)
 
 
-def test_no_lone_pixel_sets_the_range_of_tones():
-    image = np.full((900, 700), 50.0)
-    image[3, 4:6], image[-1, :2], image[500, 9], image[700, 9] = 10, 90, 1e6, -1e6
-    assert Picture.from_array(image).tone_range == (10, 90)
+@pytest.mark.parametrize("cluster", [(1, 1), (1, 2), (2, 1), (2, 2)])
+def test_no_hot_or_dead_pixels_set_the_range_of_tones(cluster):
+    image = np.random.default_rng(0).uniform(40, 60, (900, 700))
+    image[3:6, 4:7], image[-3:, :3] = -200, 900  # things, however small and bright
+    for corner, value in ((500, 9), 1e6), ((700, 9), -1e6), ((0, 0), 65535):
+        image[*map(slice, corner, np.add(corner, cluster), strict=True)] = value
+    assert Picture.from_array(image).tone_range == (-200, 900)
 
 
 def test_features_are_interpolated_or_averaged_onto_the_picture():

@@ -1,16 +1,30 @@
-"""Evidence for the cut. Each file turns features and marks into log odds, a cell and a label."""
+"""Evidence for the cut: from a picture and its marks to the log odds of each cell."""
 
-from typing import Protocol
+from typing import Protocol, Self
 
 from hncseg.arrays import Floats
+from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Marks
+from hncseg.image.scene import Scene
 
 
-class Evidence[Features](Protocol):
-    """A source of evidence, such as `field.field_odds`."""
+class Evidence(Protocol):
+    """One source. `hncseg.image.costs.blend` lists them all, and blends them by their trust.
 
-    def __call__(self, features: Features, marks: Marks, /) -> Floats:
-        """Return the log odds that each cell of the features' grid is object.
+    A background mark may lower the odds, and change nothing else. The cut is monotone in its
+    costs, so such a mark never grows the mask.
+    """
 
-        An object mark may only raise them, and a background mark only lower them.
-        """
+    @classmethod
+    def of(cls, scene: Scene, marks: Marks) -> Self:
+        """Measure as little of the scene as `trust` needs."""
+
+    @property
+    def grid(self) -> WorkingGrid:
+        """The grid that shows all that this source sees."""
+
+    def trust(self, marks: Marks) -> float:
+        """Return from 0 to 1 how far this source replaces those before it."""
+
+    def odds(self, marks: Marks, grid: WorkingGrid, earlier: Floats) -> Floats:
+        """Return the log odds that each cell is object, given those of the `earlier` sources."""

@@ -30,16 +30,16 @@ def without_background(tones: Floats, present: Mask) -> tuple[Floats, float]:
         return np.zeros_like(channels), ROUNDING
     bases = [legvander(np.linspace(-1, 1, size, dtype=np.float32), DEGREE).T for size in shape]
     powers = np.indices([DEGREE + 1] * len(shape)).reshape(len(shape), -1)
-    powers = powers[:, (powers.sum(axis=0) <= DEGREE) & (powers.T * DEGREE < shape).all(axis=1)]
+    powers = powers[:, (powers.sum(axis=0) <= DEGREE) & (shape > powers.T * DEGREE).all(axis=1)]
     factors = (basis[power][:, at] for basis, power, at in zip(bases, powers, sampled, strict=True))
     terms, values = (
         rows.reshape(-1, known.size).compress(known.ravel(), 1)
-        for rows in (reduce(np.multiply, factors), channels[:, *sampled])
+        for rows in (reduce(np.multiply, factors), np.moveaxis(tones[sampled], -1, 0))
     )
 
     term_steps, steps = (rows.take(pairs.u, 1) - rows.take(pairs.v, 1) for rows in (terms, values))
     flat, ridge = np.zeros((len(values), len(terms)), np.float32), np.full(len(terms), ROUNDING)
-    lit, variance = _biweight_fit(term_steps, steps, flat, ridge, slice(None))
+    lit, variance = _biweight_fit(term_steps, steps, flat, ridge, np.s_[:], 3 / 4)
     # A term that was small is held small, so the surface stays level where no background shows.
     ridge[1:] = variance / (np.square(lit[:, 1:]).sum(axis=0) + variance / FITTED_CELLS)
     border = _border(known)[known]
@@ -47,9 +47,9 @@ def without_background(tones: Floats, present: Mask) -> tuple[Floats, float]:
     starts = [(*_mode((values - start @ terms)[:, border]), start) for start in (flat, lit)]
     _, level, weights = min(starts, key=lambda start: start[0])
     weights[:, 0] = level
-    weights, variance = _biweight_fit(terms, values, weights, ridge, border)
+    weights, variance = _biweight_fit(terms, values, weights, ridge, border, 1 / 4)
 
-    surface = np.zeros((len(values), *[DEGREE + 1] * len(shape)), np.float32)
+    surface: Floats = np.zeros((len(values), *[DEGREE + 1] * len(shape)), np.float32)
     surface[:, *powers] = weights
     for basis in bases:
         surface = np.tensordot(surface, basis, (1, 0))
@@ -66,16 +66,22 @@ def principal_contrast(residuals: Floats) -> Floats:
 
 
 def _biweight_fit(
-    terms: Floats, values: Floats, weights: Floats, ridge: Floats, trusted: Mask | slice
+    terms: Floats,
+    values: Floats,
+    weights: Floats,
+    ridge: Floats,
+    trusted: Mask | slice,
+    share: float,
 ) -> tuple[Floats, float]:
     """Return Tukey's robust regression, and its variance.
 
-    That comes from the best quarter of the `trusted` columns, so most of them may be outliers.
+    That comes from the best `share` of the `trusted` columns, so the rest may be outliers.
     """
-    quartile = NormalDist().inv_cdf(5 / 8)  # of a normal misfit's size
+    normal = NormalDist().inv_cdf((1 + share) / 2)
+    rank = int(share * len(values[0, trusted]))
     for _ in range(DEGREE):
         misfits = np.square(values - weights @ terms)
-        variances = _lower_quartile(misfits[:, trusted]) / quartile**2 + ROUNDING**2
+        variances = np.partition(misfits[:, trusted], rank)[:, rank] / normal**2 + ROUNDING**2
         unlike = (1 / variances) @ misfits / (OUTLIER**2 * len(variances))
         weighted = terms * np.maximum(1 - unlike, 0) ** 2
         gram = weighted @ terms.T + np.diag(ridge)
@@ -105,7 +111,3 @@ def _border(known: Mask) -> Mask:
         rank = known.cumsum(axis)
         border |= (rank == 1) | (rank == rank.take([-1], axis))
     return border
-
-
-def _lower_quartile(rows: Floats) -> Floats:
-    return np.partition(rows, rows.shape[1] // 4)[:, rows.shape[1] // 4]

@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from hncseg.arrays import Array, Floats, Mask
 from hncseg.image.features.background import ROUNDING, principal_contrast, without_background
+from hncseg.image.grid.neighborhood import grown
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.scene import Scene
 
@@ -41,7 +42,10 @@ class Contrast:
         Unless objects are of `one_kind`, other hues count too, and so does the other polarity
         where it is too strong for a halo.
         """
-        tones, present = scene.means(grid), scene.present(grid)
+        tones, present = (
+            scene.colours(grid).tones,
+            grown(scene.present(grid)),
+        )  # a dead pixel parts nothing
         shot_noise = _shot_noise(scene) * math.sqrt(grid.count / math.prod(grid.sizes))
 
         def at(blur: float) -> tuple[Self, Floats]:
@@ -51,6 +55,7 @@ class Contrast:
             noise = max(_lower_spread(values), shot_noise / math.sqrt(averaged), _rounding(scene))
             return cls(grid, present, values, noise, blur), residuals
 
+        best: Self
         best, residuals = at(blur)
         while best.peak < 2 * SIGNIFICANT and (blur := 2 * blur) <= MOST_BLUR:
             best, residuals = max((best, residuals), at(blur), key=lambda tried: tried[0].peak)
@@ -92,7 +97,7 @@ def _lower_spread(values: Floats) -> float:
 
 
 def _rounding(scene: Scene) -> float:
-    """Return half a step between stored values. Those that count from 0, as labels do, are exact."""
+    """Return half a step between stored values. Those that start at 0, as labels do, are exact."""
     low, high = scene.picture.tone_range
     are_rounded = scene.options.features is None and scene.picture.pixels.dtype.kind in "iu"
     return max(0.5 / (high - low), ROUNDING) if are_rounded and 0 != low < high else ROUNDING

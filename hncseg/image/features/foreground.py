@@ -28,9 +28,9 @@ class Foreground:
     parts: Integers
 
     @classmethod
-    def of(cls, contrast: Contrast) -> Self:
+    def of(cls, contrast: Contrast, level: float = OUTLINE_LEVEL) -> Self:
         """Draw the outlines, fill the holes that are only shading, and drop what noise explains."""
-        values, thresholds = contrast.values, _thresholds(contrast)
+        values, thresholds = contrast.values, _thresholds(contrast, level)
         inside = thresholds > 0
         thresholds = np.where(inside, thresholds, grown(thresholds))
         ratios = np.divide(values, thresholds, out=np.zeros_like(values), where=thresholds > 0)
@@ -56,7 +56,7 @@ class Foreground:
 def object_cues(contrast: Contrast, labels: Integers) -> dict[str, Floats]:
     """Return what tells each object, numbered from 1, from debris. All are logs of ratios."""
     inside = labels > 0
-    part, rim = labels[inside] - 1, outline_of(labels)[inside]
+    part, rim = labels[inside] - 1, rim_of(labels)[inside]
     areas, rims = np.bincount(part), np.bincount(part, rim) + 1
     values = np.maximum(contrast.values[inside], contrast.noise)
     heights = np.bincount(part, values) / areas
@@ -72,21 +72,32 @@ def object_cues(contrast: Contrast, labels: Integers) -> dict[str, Floats]:
         "significance": largest(part, values) / contrast.noise,
         "width": own["width"] / contrast.blur,
         "sharpness": own["sharpness"] * contrast.blur,
-        "blur": np.full(len(areas), contrast.blur),
-        "roundness": areas ** (1 - 1 / labels.ndim) / rims,
+        "roundness": own["width"] / sides_of(areas, contrast),
     }
     return {name: np.log(ratio) for name, ratio in ratios.items()}
 
 
-def _thresholds(contrast: Contrast) -> Floats:
+def rim_of(labels: Array) -> Mask:
+    """Return the outlines within each slice, so that a volume's cues are like a picture's."""
+    slices = labels.reshape(-1, *labels.shape[-2:])
+    return np.reshape([outline_of(each) for each in slices], labels.shape)
+
+
+def sides_of(counts: Integers, contrast: Contrast) -> Floats:
+    """Return the sides of squares or cubes of so many cells, in widths of a cell."""
+    steps = steps_of(contrast.grid)
+    return (counts * steps.prod()) ** (1 / len(steps))
+
+
+def _thresholds(contrast: Contrast, level: float) -> Floats:
     """Return the level of its object's outline for each cell in one, and 0 for the others."""
-    floor = np.float32(OUTLINE_LEVEL * SIGNIFICANT * contrast.noise)
+    floor = np.float32(level * SIGNIFICANT * contrast.noise)
     raised = (contrast.values > floor) & contrast.present
     thresholds, heights = np.zeros_like(contrast.values), contrast.values[raised]
     if heights.size:
         # The root keeps a bright object, or a bright spot in one, from drowning what is beside it.
         peaks = np.minimum(heights, np.sqrt(heights * weighted_median(heights, heights)))
-        levels = np.maximum(OUTLINE_LEVEL * peaks, floor)
+        levels = np.maximum(level * peaks, floor)
         lattice = contrast.grid.lattice(2 * raised.ndim, raised)
         _reconstruct(levels, heights, lattice.u, lattice.v)
         thresholds[raised] = levels * (heights > levels)

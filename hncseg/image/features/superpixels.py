@@ -10,7 +10,6 @@ from hncseg.arrays import INDEX, Floats, Integers, Mask
 from hncseg.cuts.merging import Regions, merge_rounds
 from hncseg.graph import Graph, squared_distances
 from hncseg.image.features.edges import FAINT, above_noise, edge_strengths, lightness
-from hncseg.image.features.shading import Shading
 from hncseg.image.features.texture import texture
 from hncseg.image.grid.groups import joined
 from hncseg.image.grid.lattice import Lattice
@@ -50,8 +49,7 @@ class Cues:
     @classmethod
     def of(cls, scene: Scene, grid: WorkingGrid) -> Self:
         """Measure the picture on a grid."""
-        tones, present = scene.means(grid), scene.present(grid)
-        shades = Shading.of(tones, scene.is_rgb)(tones)
+        shades, present = scene.colours(grid).shades, scene.present(grid)
         lattice = grid.lattice(scene.options.neighbors or 2 * present.ndim, present)
         # Channels other than red, green and blue may differ without any change in their mean.
         light = lightness(tones)[..., None] if scene.is_rgb else tones

@@ -16,8 +16,8 @@ DIRECTIONS = {2: ((0, 1), (1, 0), (1, 1), (1, -1)), 3: ((0, 0, 1), (0, 1, 0), (1
 def texture(scene: Scene, grid: WorkingGrid) -> Floats:
     """Return each cell's log roughness, with a channel for each size and direction."""
     halves = scene.grid(grid.count * 2 ** len(grid.shape))
-    fine = replace(grid, window=whole(halves.shape)).down(_roughness(scene.means(halves)))
-    sizes = _roughness(scene.means(grid)), fine
+    fine = replace(grid, window=whole(halves.shape)).down(_roughness(scene.colours(halves).tones))
+    sizes = _roughness(scene.colours(grid).tones), fine
     return above_noise(blurred(np.concatenate(sizes, axis=-1), grid.spacing, SHARP))
 
 

@@ -1,6 +1,7 @@
 """The working grid: equal cells over a window of the picture, and the one way down to them."""
 
 import math
+from copy import replace
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -9,7 +10,7 @@ import numpy as np
 
 from hncseg.arrays import Array, Floats, Integers, Mask
 from hncseg.image.grid.lattice import Lattice
-from hncseg.image.grid.window import Window, sizes_of
+from hncseg.image.grid.window import Window, sizes_of, whole
 from hncseg.jit import variant
 
 
@@ -44,6 +45,10 @@ class WorkingGrid:
     def resized(self, shape: tuple[int, ...]) -> Self:
         """Return the grid of another shape over the same window."""
         return type(self)(self.window, shape, self.pixel_spacing)
+
+    def within_pixels(self) -> Self:
+        """Return this grid, with no more cells along any axis than there are pixels."""
+        return self.resized(tuple(map(min, self.shape, self.sizes, strict=True)))
 
     @cached_property
     def sizes(self) -> tuple[int, ...]:
@@ -98,6 +103,22 @@ class WorkingGrid:
         """Give each of the finer grid's cells the value of the cell that holds its centre."""
         for axis in reversed(range(len(self.shape))):  # so that the later passes copy whole rows
             values = values.take(np.rint(self.places(finer, axis)).astype(np.intp), axis)
+        return values
+
+    def resampled(self, values: Floats, other: WorkingGrid) -> Floats:
+        """Return values of these cells on any other grid. Beyond this one, the edge's go on."""
+        if other == self:
+            return values
+        if other.window == self.window and other.count <= self.count:
+            return replace(other, window=whole(self.shape)).down(values)
+        for axis in range(len(self.shape)):
+            places = self.places(other, axis)
+            before = places.astype(np.intp)
+            shares = (
+                (places - before).astype(np.float32).reshape(-1, *[1] * (values.ndim - axis - 1))
+            )
+            lower, upper = (values.take(at, axis, mode="clip") for at in (before, before + 1))
+            values = lower + shares * (upper - lower)
         return values
 
     def places(self, finer: WorkingGrid, axis: int) -> Floats:

@@ -12,8 +12,8 @@ import numpy as np
 
 from hncseg.arrays import Array, Floats, Integers, Mask
 from hncseg.cuts.solve import minimum_cut
+from hncseg.image.features.colours import Colours
 from hncseg.image.features.outline import outline_graph
-from hncseg.image.features.shading import Shading
 from hncseg.image.grid.lattice import Lattice
 from hncseg.image.grid.neighborhood import grown, nearest_known, outline_of
 from hncseg.image.grid.window import bounds
@@ -55,8 +55,8 @@ class Refiner:
         return labels
 
     @cached_property
-    def _shading(self) -> Shading:
-        return Shading.of(self.scene.means(self.grid), self.scene.is_rgb)
+    def _colours(self) -> Colours:
+        return self.scene.colours(self.grid)
 
     def _step(self, labels: Array, grid: WorkingGrid, finer: WorkingGrid) -> Array:
         is_mask, enlarged = labels.dtype == bool, grid.enlarge(labels, finer)
@@ -118,4 +118,4 @@ class Refiner:
         return minimum_cut(graph, sources, sinks, np.ones(len(cells)), costs / stiffness)
 
     def _shades(self, grid: WorkingGrid, cells: Integers) -> Floats:
-        return self._shading(self.scene.means(grid, cells))
+        return self._colours.shades_of(self.scene.means(grid, cells))

@@ -25,7 +25,7 @@ class Nodes:
         if grid.are_pixels:
             return cls(scene, grid, scene.picture)
         valid = None if scene.picture.valid is None else scene.present(grid)
-        return cls(scene, grid, Picture(scene.means(grid), valid, grid.spacing))
+        return cls(scene, grid, Picture(scene.colours(grid).tones, valid, grid.spacing))
 
     def from_cells(self, values: Array) -> Array:
         """Return a value a node from a value a cell."""

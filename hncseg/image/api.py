@@ -1,0 +1,117 @@
+"""`hncseg.segment`: from a caller's arrays and keywords to the pipeline's types."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hncseg.image.axes import as_picture
+from hncseg.image.hints import Hints
+from hncseg.image.result import Segmentation
+from hncseg.image.segment import segment_picture
+from hncseg.options import Settings
+
+
+def segment(
+    image: ArrayLike,
+    fg: Sequence[Sequence[int]] | None = None,
+    bg: Sequence[Sequence[int]] | None = None,
+    box: Sequence[int] | None = None,
+    scribbles: ArrayLike | None = None,
+    *,
+    spacing: Sequence[float] | None = None,
+    beta: float | None = None,
+    alternatives: int = 0,
+    exact: bool = False,
+    regions: int | str | None = None,
+    instances: bool = False,
+    diameter: float | None = None,
+    criterion: str = "object",
+    method: str = "combinatorial",
+    b: float | None = None,
+    lam: float | None = None,
+    min_share: float | None = None,
+    neighbors: int | None = None,
+    similarity: str = "gaussian",
+    alpha: float | None = None,
+    inner_alpha: float | None = None,
+    node_weights: str | ArrayLike | None = None,
+    features: ArrayLike | None = None,
+) -> Segmentation:
+    """Find the object, the regions or each of many objects in an image or a volume.
+
+    Parameters
+    ----------
+    image
+        (height, width) or (height, width, channels), of any real dtype. Of two or four channels
+        the last is alpha. Transparent and NaN pixels are background. A third axis longer than 16,
+        or longer than 4 and than half another axis, makes a volume, (depth, height, width), which
+        may also have channels last.
+    fg, bg
+        Points (x, y) on the object and on the background; in a volume, (x, y, z).
+    box
+        (x0, y0, x1, y1) or (x0, y0, z0, x1, y1, z1) around the object, without its far corner.
+    scribbles
+        A label a pixel: 0 for no mark, 1 for object and 2 for background. More than two labels
+        give one region each.
+    spacing
+        A voxel's width, height and depth, (x, y, z). Two lengths, such as (1, 1), say that the
+        image is flat, however many channels it has.
+    beta, alternatives
+        The chain's set to take, from −4 to 4 for ``object``; how many other sets to offer.
+    exact
+        Cut a graph with a node for each pixel, however large the image.
+    regions, instances, diameter
+        Label so many regions, or ``"auto"``; or label each object, of about this width.
+    criterion, method
+        ``"object"``, or one of Hochbaum's [1]_ on the plain pixel graph, such as ``"nc"`` or
+        ``"hnc1"``; ``"spectral"`` rounds Shi and Malik's eigenvector [2]_ instead.
+    b, lam, min_share
+        The parameter of ``rayleigh``; that of ``hnc2`` and ``hnc3``; the least share of a side.
+    neighbors, similarity, alpha, inner_alpha
+        The graph, as for `pixel_graph`; the scale of the second graph of ``hnc3``.
+    node_weights
+        ``"degree"``, ``"uniform"``, ``"entropy"``, or a weight a pixel.
+    features
+        Values that replace colour, on any grid that covers the image, with channels last.
+
+    Returns
+    -------
+    Segmentation
+        The `mask` and its `confidence`, and `labels` for regions and instances.
+
+    References
+    ----------
+    .. [1] D. S. Hochbaum, "Polynomial time algorithms for ratio regions and a variant of
+           normalized cut", IEEE TPAMI 32(5), 2010.
+    .. [2] J. Shi and J. Malik, "Normalized cuts and image segmentation", IEEE TPAMI 22(8), 2000.
+
+    Examples
+    --------
+    >>> image = np.zeros((40, 60))
+    >>> image[10:30, 20:45] = 1
+    >>> int(segment(image).mask.sum())
+    500
+    """
+    strokes = None if scribbles is None else np.asarray(scribbles)
+    hints = Hints(() if fg is None else fg, () if bg is None else bg, box, strokes)
+    settings = Settings.from_keywords(
+        beta=beta,
+        alternatives=alternatives,
+        exact=exact,
+        regions=regions,
+        instances=instances,
+        diameter=diameter,
+        criterion=criterion,
+        method=method,
+        b=b,
+        lam=lam,
+        min_share=min_share,
+        neighbors=neighbors,
+        similarity=similarity,
+        alpha=alpha,
+        inner_alpha=inner_alpha,
+        node_weights=node_weights,
+        features=features,
+    )
+    return segment_picture(as_picture(image, spacing), hints, settings)

@@ -1,0 +1,78 @@
+"""A field at the scale of its objects: what is far wider is light, and far finer is texture."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import ndimage
+
+from hncseg.arrays import Floats, Integers
+from hncseg.image.features.contrast import LEAST_BLUR, Contrast, blurred, steps_of, weighted_median
+from hncseg.image.features.foreground import Foreground, object_cues, rim_of, sides_of
+from hncseg.image.grid.neighborhood import grown
+from hncseg.image.grid.working import WorkingGrid
+from hncseg.image.scene import Scene
+
+# In diameters: the blur that quiets noise, the blur that quiets an object's own texture, and the
+# side of a square that fits into nothing but background.
+FINE, COARSE, BACKGROUND_WIDTH = 0.03, 0.07, 3.0
+# Taking off this much of the Laplacian opens the creases between neighbours. It also raises the
+# peaks, so outlines are drawn at a lower share of them.
+SHARPENING, SHARPENED_LEVEL = 0.7, 0.38
+
+
+def typical_diameter(foreground: Foreground) -> float:
+    """Return the width in cells of the discs that fit into the stronger parts; 0 without any."""
+    contrast, inside = foreground.contrast, foreground.parts > 0
+    if inside.all() or not inside.any():
+        return 0.0
+    depths = ndimage.distance_transform_edt(inside, steps_of(contrast.grid))
+    centres = inside & (depths == grown(depths))
+    radii, heights = depths[centres], np.maximum(contrast.values[centres], contrast.noise)
+    return 2 * weighted_median(radii, radii * heights**2)
+
+
+@dataclass(frozen=True, eq=False)
+class ObjectScale:
+    """The `contrast` of objects that are `diameter` cells wide, and that without their texture.
+
+    The `laplacian` of the latter is positive in the crease between two objects.
+    """
+
+    contrast: Contrast
+    diameter: float
+    smooth: Floats
+    laplacian: Floats
+
+    @classmethod
+    def of(cls, scene: Scene, grid: WorkingGrid, diameter: float) -> Self:
+        """Measure the contrast, and take off what light remains by a top-hat filter."""
+        contrast = Contrast.of(scene, grid, max(FINE * diameter, LEAST_BLUR), one_kind=True)
+        steps = steps_of(grid)
+        reach = tuple((BACKGROUND_WIDTH * diameter / 2 / steps).astype(int).tolist())
+        light = np.maximum(grown(-grown(-contrast.values, reach), reach), 0)
+        values = contrast.values - ndimage.uniform_filter(light, [2 * each + 1 for each in reach])
+        blur = max(COARSE * diameter, 2 * LEAST_BLUR)
+        smooth, laplacian = blurred(values, grid, blur), np.zeros_like(values)
+        for axis, step in enumerate(steps):
+            laplacian += ndimage.correlate1d(
+                smooth, np.array([1, -2, 1]) * (blur / step) ** 2, axis
+            )
+        return cls(replace(contrast, values=values), diameter, smooth, laplacian)
+
+    def foreground(self) -> Foreground:
+        """Return all that stands out, with gaps along the creases."""
+        sharpened = self.contrast.values - SHARPENING * self.laplacian
+        return Foreground.of(replace(self.contrast, values=sharpened), SHARPENED_LEVEL)
+
+    def cues(self, labels: Integers) -> dict[str, Floats]:
+        """Return what tells each object, numbered from 1, from debris and from a fragment."""
+        inside, at_edge = labels > 0, np.ones(labels.shape, bool)
+        at_edge[..., 1:-1, 1:-1] = False
+        part = labels[inside] - 1
+        rims = np.bincount(part, rim_of(labels)[inside]) + 1
+        return object_cues(self.contrast, labels) | {
+            "size": np.log(sides_of(np.bincount(part), self.contrast) / self.diameter),
+            "free outline": (np.bincount(part, rim_of(inside)[inside]) + 1) / rims,
+            "cut off": np.tanh(np.bincount(part, at_edge[inside]) / rims),
+        }

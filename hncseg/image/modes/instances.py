@@ -1,0 +1,126 @@
+"""A label for each object on a background: one cut for the foreground, whose clumps are split."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from hncseg.arrays import Floats, Mask
+from hncseg.cuts.solve import minimum_cut
+from hncseg.errors import InputError, OptionError
+from hncseg.graph import Graph
+from hncseg.image.costs.field import MOST_CELLS, Field
+from hncseg.image.features.clumps import Clumps
+from hncseg.image.features.combining import log_odds
+from hncseg.image.features.scale import ObjectScale, typical_diameter
+from hncseg.image.grid.memory import require_memory
+from hncseg.image.grid.neighborhood import grown
+from hncseg.image.grid.working import WorkingGrid
+from hncseg.image.hints import size_text
+from hncseg.image.modes.base import Choice, Mode, Task
+from hncseg.image.result import NOTHING_TO_SPLIT
+from hncseg.image.weights import fitted
+from hncseg.options import InstancesGoal
+
+# Larger objects are shrunk until their box has this many cells: the finest neck, against time.
+CELLS_AN_OBJECT = 1700
+NO_OBJECTS = "No objects stand out of the noise."
+
+
+@dataclass(frozen=True, eq=False)
+class InstancesMode(Mode[InstancesGoal, ObjectScale]):
+    """Label each object that is brighter, or each that is darker, than its background."""
+
+    def __post_init__(self) -> None:
+        if self.marks.are_given:
+            raise OptionError(
+                "instances labels every object, so it takes no fg, bg, box or scribbles"
+            )
+        diameter, shape = self.goal.diameter, self.scene.original.shape
+        if diameter is not None and diameter > max(shape):
+            raise InputError(f"the diameter {diameter:g} exceeds the {size_text(shape)} image")
+
+    @cached_property
+    def diameter(self) -> float:
+        """The typical object's width in pixels along x."""
+        if self.goal.diameter is not None:
+            return self.goal.diameter
+        field = Field(self.scene, self.scene.grid(MOST_CELLS / 2**3), belief=1)
+        cells = max(typical_diameter(field.foreground), 2)
+        return cells * field.grid.sizes[-1] / field.grid.shape[-1]
+
+    def grid(self) -> WorkingGrid:
+        """Return the pixels, unless the objects are large enough for half as many cells."""
+        pixels = self.scene.grid(math.inf)
+        box = math.prod(self.diameter * pixels.spacing[-1] / step for step in pixels.spacing)
+        is_large = box > 2 * CELLS_AN_OBJECT
+        grid = self.scene.grid(pixels.count * CELLS_AN_OBJECT / box) if is_large else pixels
+        require_memory(grid.shape, self._neighbors)
+        return grid
+
+    def features(self, grid: WorkingGrid) -> ObjectScale:
+        """Measure the picture at the objects' scale."""
+        return ObjectScale.of(self.scene, grid, self.diameter * grid.shape[-1] / grid.sizes[-1])
+
+    def odds(self, features: ObjectScale) -> Floats:
+        """Return the log odds that each cell is in some object."""
+        return features.foreground().odds
+
+    def graph(self, features: ObjectScale, odds: Floats | None) -> Graph:
+        """Join the cells that may be in an object, at a price of 1 for a side of outline."""
+        lattice = features.contrast.grid.lattice(self._neighbors, _in_doubt(odds))
+        return lattice.graph(np.full(len(lattice.u), 1 / lattice.crossing))
+
+    def choose(self, task: Task[ObjectScale]) -> Choice:
+        """Read the objects with the stored weights."""
+        return self.choose_by(task, fitted("same object"), fitted("instance"))
+
+    def choose_by(
+        self, task: Task[ObjectScale], same: Mapping[str, Any], instance: Mapping[str, Any]
+    ) -> Choice:
+        """Split the foreground by one model, and leave out what the other takes for debris."""
+        clumps = self.clumps(task)
+        if clumps is None:
+            note = NOTHING_TO_SPLIT if self.scene.is_flat else NO_OBJECTS
+            return Choice(np.zeros(task.grid.shape, np.int32), notes=(note,))
+        parts = clumps.split(lambda _, necks: log_odds(same, necks.cues))
+        chances = expit(log_odds(instance, task.features.cues(parts)))
+        kept = np.append(False, chances > 1 / 2)
+        labels = (np.cumsum(kept, dtype=np.int32) * kept)[parts]
+        if not kept.any():
+            return Choice(labels, notes=(NO_OBJECTS,))
+        # The F1 to expect, if no object was missed altogether.
+        confidence = float(2 * chances[kept[1:]].sum() / (kept.sum() + chances.sum()))
+        n_debris = len(chances) - int(kept.sum())
+        is_news = self.goal.diameter is None or n_debris
+        notes = (self._summary(task, labels > 0, n_debris),) if is_news else ()
+        return Choice(labels, confidence=confidence, notes=notes)
+
+    def clumps(self, task: Task[ObjectScale]) -> Clumps | None:
+        """Cut out the foreground, if there is any."""
+        assert task.odds is not None
+        mask = _in_doubt(task.odds)
+        if mask.any():
+            costs = -task.odds[mask]
+            mask[mask] = minimum_cut(task.graph, None, None, np.ones(len(costs)), costs)
+        return Clumps.of(task.features, mask, self._neighbors) if mask.any() else None
+
+    @property
+    def _neighbors(self) -> int:
+        return self.scene.options.neighbors or 2 * len(self.scene.shape)
+
+    def _summary(self, task: Task[ObjectScale], mask: Mask, n_debris: int) -> str:
+        tones = self.scene.colours(task.grid).tones
+        tone = "bright" if tones[mask].mean() >= tones.mean() else "dark"
+        debris = f"; {n_debris} left out as debris" if n_debris else ""
+        return f"Objects were taken to be {tone} and about {self.diameter:.0f} pixels wide{debris}."
+
+
+def _in_doubt(odds: Floats | None) -> Mask:
+    """Only cells beside a likely one can join an object; the rest need no node."""
+    assert odds is not None
+    return grown(odds > 0)

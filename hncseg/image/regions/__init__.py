@@ -1,1 +1,0 @@
-"""Regions from scribbles, and their outlines at full size."""
