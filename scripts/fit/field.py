@@ -26,7 +26,7 @@ from hncseg.io.images import read_image, read_labels
 from hncseg.options import GraphOptions
 
 PHOTOS = "grabcut", "weizmann", "ecssd", "coco"
-SIMULATED = 1500
+SIMULATED = 1600
 GOOD_IOU = 0.8  # a photo whose field mask is this good may count either way
 
 
@@ -57,7 +57,7 @@ def pictures(data):
         yield "nuclei", number, image, truth
         yield "nuclei", number, *(each[: len(each) * 2 // 3, ::-1] for each in (image, truth))
     for seed in range(SIMULATED):
-        yield "simulated", seed // len(simulated.KINDS), *simulated.field(seed)[1:]
+        yield "simulated", seed // len(simulated.KINDS), *simulated.field(seed)
     for name in PHOTOS:
         for number, (image, truth) in enumerate(labelled(data / name)):
             yield "photos", number, image, truth
@@ -65,10 +65,10 @@ def pictures(data):
                 yield "grey photos", number, np.array(Image.fromarray(image).convert("L")), truth
 
 
-def measured(kind, number, image, truth):
-    scene = Scene.of(as_picture(image, None), GraphOptions())
+def measured(kind, number, image, truth, spacing=None):
+    scene = Scene.of(as_picture(image, spacing), GraphOptions())
     grid = scene.grid(32_000 if truth.ndim == 2 else 130_000)
-    measures = plainness(scene.means(grid), scene.present(grid))
+    measures = plainness(scene.colours(grid).tones, scene.present(grid))
     # A photo's mask is only scored, and the coarse grid will do for that.
     found = Field(scene, grid, 1).foreground if "photos" not in kind else coarsely(scene, grid)
     parts, true = found.parts, found.contrast.grid.down(truth[scene.area] > 0) > 0.5

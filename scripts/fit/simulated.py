@@ -11,7 +11,7 @@ KINDS = "cells", "cells", "cells", "goods", "goods", "drawing", "dots", "print",
 
 
 def field(seed):
-    """Return the kind of field, its picture, and a label for each object."""
+    """Return a picture, a label for each object, and a volume's spacing."""
     rng, kind = np.random.default_rng(seed), KINDS[seed % len(KINDS)]
     shape = tuple(int(between(rng, 150, 600) * rng.uniform(0.9, 1.2)) for _ in range(2))
     match kind:
@@ -27,6 +27,11 @@ def field(seed):
             labels = (np.indices(shape)[1] >= max(shape[1] * rng.uniform(0.55, 0.8) // 1, 1)) * 1
         case "goods" | "drawing":
             labels = shapes(rng, shape, int(between(rng, 1, 12)), kind == "drawing")
+        case "dots" if rng.random() < 0.4:  # a lattice, which beats against the cells
+            side = int(between(rng, 8, 40))
+            radius = between(rng, 2.5, side / 3)
+            tile = (np.hypot(*np.indices((side, side)) - side // 2) < radius) * 1
+            labels = np.tile(tile, rng.integers(600, 1500, 2) // side)
         case "dots":
             side = int(between(rng, 12, 200))
             tile = balls(
@@ -37,7 +42,11 @@ def field(seed):
             labels = lettering(rng, shape)
         case _:
             labels = np.zeros(shape if rng.random() < 0.8 else (30, 60, 60), int)
-    return kind, photographed(rng, labels, kind), labels
+    picture = photographed(rng, labels, kind)
+    if labels.ndim == 2:
+        return picture, labels, None
+    step = int(rng.choice([1, 1, 2, 3, 4]))
+    return picture[::step], labels[::step], (1, 1, step)
 
 
 def between(rng, low, high):
@@ -45,10 +54,10 @@ def between(rng, low, high):
     return low * (max(high, low) / low) ** rng.random()
 
 
-def balls(rng, shape, count, radius):
+def balls(rng, shape, count, radius, most_oblong=0.3):
     """Label ellipses or ellipsoids, some of which may touch."""
     labels, nearest, placed = np.zeros(shape, int), np.ones(shape), np.zeros((0, len(shape) + 1))
-    variety, oblong, closest = rng.uniform((0, 0, 0.8), (0.5, 0.3, 1.3))
+    variety, oblong, closest = rng.uniform((0, 0, 0.7), (0.5, most_oblong, 1.1))
     for _ in range(5 * count):
         size, centre = radius * np.exp(rng.uniform(-variety, variety)), rng.uniform(0, shape)
         if count < 3:
@@ -124,13 +133,19 @@ def photographed(rng, labels, kind):
         light *= 1 + rng.uniform(0, 0.2) * swell(between(rng, 2, 40))
     space = range(labels.ndim)
     blur = rng.choice([0, 0.6, 1 if kind in ("print", "dots") else 1.6])
+    if kind == "cells" and labels.max() < 8 and rng.random() < 0.5:  # as in phase contrast
+        halo = ndimage.gaussian_filter(light, rng.uniform(3, 15), axes=space)
+        mottle = faintest * rng.uniform(0, 0.04) * (swell(between(rng, 5, 30)) + swell(60))
+        light = ndimage.gaussian_filter(light, rng.uniform(0, 3), axes=space)
+        light += mottle - rng.uniform(0.3, 1.2) * halo * (labels == 0)[..., None]
     light = ground + ndimage.gaussian_filter(light, blur, axes=space)
     if rng.random() < 0.5:
         places = np.ix_(*(np.linspace(-1, 1, n) - rng.uniform(-1, 1) for n in labels.shape))
-        pool = np.exp(-sum(at**2 for at in places) / between(rng, 0.7, 8))
+        pool = np.exp(-sum(at**2 for at in places) / between(rng, 0.4, 8))
         light *= 1 - between(rng, 0.03, 0.6) * (1 - pool[..., None])
 
     noise = faintest * between(rng, 0.01, 0.15 if kind in ("print", "dots") else 0.5)
+    noise *= 3 if kind in ("goods", "empty") and rng.random() < 0.2 else 1
     match rng.integers(6):
         case 0 if kind != "empty":
             pass

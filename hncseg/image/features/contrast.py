@@ -57,6 +57,9 @@ class Contrast:
 
         best: Self
         best, residuals = at(blur)
+        if best.peak < 2 * SIGNIFICANT:
+            # A wide blur would bend a slope of light at the picture's edge, so that goes first.
+            tones = np.moveaxis(without_background(tones, present)[0], 0, -1)
         while best.peak < 2 * SIGNIFICANT and (blur := 2 * blur) <= MOST_BLUR:
             best, residuals = max((best, residuals), at(blur), key=lambda tried: tried[0].peak)
         if one_kind:

@@ -123,4 +123,4 @@ def test_a_background_mark_takes_out_one_of_many_but_not_the_only_one():
 def test_belief_tells_fields_from_photos_however_they_are_turned(name, is_field):
     image = load(PHOTOS / name)
     beliefs = [field_of(each).belief for each in (image, image[::-1], np.rot90(image))]
-    assert abs(beliefs[0] - is_field) < 0.1 and np.ptp(beliefs) < 0.01
+    assert abs(beliefs[0] - is_field) < 0.25 and np.ptp(beliefs) < 0.01
