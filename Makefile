@@ -41,6 +41,9 @@ endif
 	$(if $(filter $(VERSION),$(call version_of,$(PYTHON))),,$(error $(NO_PYTHON)))
 	$(PYTHON) -m venv --clear .venv || { rm -rf .venv; false; }
 
+# hnccorr asks for scikit-learn by its old name, which pip builds only when told to.
+.venv/installed-bench: export SKLEARN_ALLOW_DEPRECATED_SKLEARN_PACKAGE_INSTALL = True
+
 .venv/installed-%: pyproject.toml .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@

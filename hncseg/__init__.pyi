@@ -1,3 +1,6 @@
+from .api import pixel_graph as pixel_graph
+from .api import region_hierarchy as region_hierarchy
+from .api import segment as segment
 from .calcium.find import Cells as Cells
 from .calcium.find import find_cells as find_cells
 from .cuts.chain import Chain as Chain
@@ -14,9 +17,6 @@ from .errors import ConvergenceError as ConvergenceError
 from .errors import HncsegError as HncsegError
 from .errors import InputError as InputError
 from .graph import Graph as Graph
-from .image.api import segment as segment
-from .image.features.similarity import pixel_graph as pixel_graph
-from .image.hierarchy import region_hierarchy as region_hierarchy
 from .image.result import Segmentation as Segmentation
 from .learn.classifiers import KSNC as KSNC
 from .learn.classifiers import SNC as SNC

@@ -17,7 +17,6 @@ from hncseg.cuts.proposals import SEARCH_NODES
 from hncseg.cuts.spectral import Fiedler, fiedler
 from hncseg.errors import ConvergenceError
 from hncseg.flow.layouts import BANDED_NODES
-from hncseg.image.api import segment
 from hncseg.image.hints import Hints
 from hncseg.image.modes.base import Choice, Mode, Task
 from hncseg.image.modes.plain.mode import PlainMode
@@ -27,7 +26,15 @@ from hncseg.image.picture import Picture
 from hncseg.image.result import Segmentation
 from hncseg.image.scene import Scene
 from hncseg.image.segment import finish, pose, segment_picture, start
-from hncseg.options import WORKING_SIZE, PlainGoal, RegionsGoal, Settings, given, goal_of
+from hncseg.options import (
+    WORKING_SIZE,
+    GraphOptions,
+    PlainGoal,
+    RegionsGoal,
+    Settings,
+    given,
+    goal_of,
+)
 
 NO_SPECTRAL_RESULT = "The eigensolver did not converge, so there is no spectral result."
 
@@ -147,9 +154,10 @@ def _load_both_methods(banded: bool, neighbors: int | None) -> None:
     """Keep imports and compilation out of the times. A large grid has kernels of its own."""
     small = math.isqrt(SEARCH_NODES) + 1  # the least side that is merged first, as a photo is
     side = math.isqrt(BANDED_NODES) + 1 if banded else small
-    noise = np.random.default_rng(0).random((side, side))
-    segment(noise, criterion="nc", neighbors=neighbors)
-    segment(noise[:small, :small], method="spectral")
+    noise = np.random.default_rng(0).random((side, side, 1))
+    segment_picture(Picture(noise), Hints(), Settings(GraphOptions(neighbors), PlainGoal()))
+    spectral = Settings(goal=PlainGoal(method="spectral"))
+    segment_picture(Picture(noise[:small, :small]), Hints(), spectral)
 
 
 def _timed[**P, T](work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> tuple[T, float]:

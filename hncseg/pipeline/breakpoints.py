@@ -7,7 +7,7 @@ import numpy as np
 
 from hncseg.arrays import Array, Floats
 from hncseg.cuts.chain import Chain
-from hncseg.image.breakpoints import breakpoint_table
+from hncseg.cuts.table import breakpoint_table
 from hncseg.image.modes.plain.mode import PlainMode
 from hncseg.image.modes.plain.nodes import Nodes
 from hncseg.image.result import NOTHING_TO_SPLIT

@@ -70,7 +70,7 @@ def measured(kind, number, image, truth, spacing=None):
     grid = scene.grid(32_000 if truth.ndim == 2 else 130_000)
     measures = plainness(scene.colours(grid).tones, scene.present(grid))
     # A photo's mask is only scored, and the coarse grid will do for that.
-    found = Field(scene, grid, 1).foreground if "photos" not in kind else coarsely(scene, grid)
+    found = Field(scene, grid).foreground if "photos" not in kind else coarsely(scene, grid)
     parts, true = found.parts, found.contrast.grid.down(truth[scene.area] > 0) > 0.5
     hits, misses = (np.bincount(parts.ravel(), side.ravel())[1:] for side in (true, ~true))
     cues = object_cues(found.contrast, parts) if parts.any() else {}

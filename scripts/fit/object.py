@@ -28,7 +28,7 @@ HIDDEN, ROUNDS, CHANNELS = 24, 4, 2
 RANGES = (0.3, 3.0, 10.0)  # how fast each affinity falls with distance, before the fit
 # The columns of the descriptors that share a gain, so that no direction of colour is special.
 GROUPS = np.repeat(np.arange(8), [1, 2, 3, 3, 1, 1, 1, 3])
-STEADINESS = 0.7  # the price of disagreeing with oneself on a slightly changed picture
+STEADINESS = 2.0  # the price of disagreeing with oneself on a slightly changed picture
 
 
 def gains_of(weights):

@@ -8,13 +8,13 @@ import numpy as np
 from hncseg.arrays import Floats
 from hncseg.image.costs import Evidence
 from hncseg.image.costs.cutout import Cutout
-from hncseg.image.costs.field import FieldEvidence
+from hncseg.image.costs.field import Field
 from hncseg.image.costs.photo import Photo
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Marks
 from hncseg.image.scene import Scene
 
-SOURCES: tuple[type[Evidence], ...] = (Photo, FieldEvidence, Cutout)  # the most general first
+SOURCES: tuple[type[Evidence], ...] = (Photo, Field, Cutout)  # the most general first
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from hncseg.arrays import Floats, Integers
+from hncseg.image.costs.meanfield import belief
 from hncseg.image.features.appearance import SUPERPIXELS, grid_for
 from hncseg.image.features.combining import log_odds
 from hncseg.image.features.plainness import plainness
@@ -21,35 +22,63 @@ if TYPE_CHECKING:
 
 # The grid is made fine enough for objects to be this many cells wide, up to so many cells.
 CELLS_ACROSS, MOST_CELLS = 16, 1_000_000
-# An object of this many superpixels, up to twice as many, is handed over to them.
+# From this many superpixels to twice as many, a clicked object is handed over to them.
 RESOLVED = 15
 
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """A scene read as things on a plain background, and the `belief`, 0 to 1, that it is so.
+    """A scene read as things on a plain background, starting from a `coarse` grid.
 
     The things are sought, and SciPy's filters imported, only when they are asked for.
     """
 
     scene: Scene
     coarse: WorkingGrid
-    belief: float
 
     @classmethod
-    def of(cls, scene: Scene, grid: WorkingGrid) -> Self:
-        """Judge the picture on a coarse grid."""
-        odds = log_odds(fitted("field"), plainness(scene.colours(grid).tones, scene.present(grid)))
-        return cls(scene, grid, (1 + math.tanh(odds / 2)) / 2)
+    def of(cls, scene: Scene, marks: Marks) -> Self:
+        return cls(scene, grid_for(scene).within_pixels())
 
     @property
     def grid(self) -> WorkingGrid:
-        """A grid over the same window that is fine enough for the objects."""
         return self.foreground.contrast.grid
+
+    def trust(self, marks: Marks) -> float:
+        """With object marks, the belief counts only if they are dabs on small objects."""
+        if marks.box is not None or self.scene.is_flat or self._has_strokes(marks):
+            return 0
+        trust = min(max(1.25 * self.belief - 0.125, 0), 1)  # so that a photo pays for no search
+        if marks.inside is None or not trust:
+            return trust
+        areas = np.bincount(self.objects.ravel()) / self.objects.size * SUPERPIXELS
+        areas[0] = math.inf
+        largest = areas[self.objects[marks.seeds(self.grid)[0]]].max()
+        return trust * float(np.clip(2 - largest / RESOLVED, 0, 1))
+
+    def odds(self, marks: Marks, grid: WorkingGrid, earlier: Floats) -> Floats:
+        """An object with a background mark is left out. If it has an object mark too, or is most
+        of the mask, the earlier odds say which part goes."""
+        from hncseg.image.features.foreground import SURE
+
+        objects, (sources, sinks) = self.objects, marks.seeds(self.grid)
+        areas = np.bincount(objects[objects > 0], minlength=1)
+        marked, stays = np.zeros(len(areas), bool), 2 * areas > areas.sum()
+        marked[objects[sinks]] = stays[objects[sources]] = True
+        marked[0] = False
+        left_out = (objects != self.foreground.parts) | (marked & ~stays)[objects]
+        odds = self.grid.resampled(np.where(left_out, -SURE, self.foreground.odds), grid)
+        return np.minimum(odds, earlier) if (marked & stays).any() else odds
+
+    @cached_property
+    def belief(self) -> float:
+        """How likely it is that the picture is such a field, and not a photo of a scene."""
+        cues = plainness(self.scene.colours(self.coarse).tones, self.scene.present(self.coarse))
+        return float(belief(log_odds(fitted("field"), cues)))
 
     @cached_property
     def foreground(self) -> Foreground:
-        """All that stands out on that grid."""
+        """All that stands out, on a grid that is fine enough for it."""
         from hncseg.image.features.contrast import LEAST_BLUR, Contrast
         from hncseg.image.features.foreground import Foreground
 
@@ -71,75 +100,17 @@ class Field:
         parts = self.foreground.parts
         if not parts.any():
             return parts
-        cues = object_cues(self.foreground.contrast, parts)
-        is_object = log_odds(fitted("field object"), cues) > 0
+        is_object = (
+            log_odds(fitted("field object"), object_cues(self.foreground.contrast, parts)) > 0
+        )
         return parts * np.append(False, is_object)[parts]
 
-
-def field_odds(field: Field, marks: Marks) -> Floats:
-    """Return the log odds on `field.grid`.
-
-    An object with a background mark is left out, unless it has an object mark too or is most of
-    the mask.
-    """
-    from hncseg.image.features.foreground import SURE
-
-    objects = field.objects
-    left_out = objects != field.foreground.parts
-    if marks.outside is not None:
-        sources, sinks = marks.seeds(field.grid)
-        areas = np.bincount(objects[objects > 0], minlength=1)
-        refused = np.zeros(len(areas), bool)
-        refused[objects[sinks]] = True
-        refused[objects[sources]] = refused[0] = False
-        left_out |= (refused & (2 * areas <= areas.sum()))[objects]
-    return np.where(left_out, -SURE, field.foreground.odds).astype(np.float64)
-
-
-@dataclass(frozen=True, eq=False)
-class FieldEvidence:
-    """The field as a source of evidence, which sees the things that superpixels are too large for."""
-
-    scene: Scene
-
-    @classmethod
-    def of(cls, scene: Scene, marks: Marks) -> Self:
-        return cls(scene)
-
-    @property
-    def grid(self) -> WorkingGrid:
-        return self._field.grid
-
-    def trust(self, marks: Marks) -> float:
-        """With object marks, the belief counts only if they lie on objects, and on small ones."""
-        if marks.box is not None or self.scene.is_flat or self._has_strokes(marks):
-            return 0
-        belief = min(max(1.1 * self._field.belief - 0.05, 0), 1)  # so that photos pay no more
-        if marks.inside is None or not belief:
-            return belief
-        objects = self._field.objects
-        marked = objects[self.grid.touched(marks.inside)]
-        superpixels = np.bincount(objects.ravel())[marked].max() / objects.size * SUPERPIXELS
-        return belief * float(np.clip(2 - superpixels / RESOLVED, 0, 1))
-
-    def odds(self, marks: Marks, grid: WorkingGrid, earlier: Floats) -> Floats:
-        """Where a background mark lies on an object that stays, the earlier odds may remove part."""
-        odds = field_odds(self._field, marks)
-        disputed = marks.outside is not None and (odds[marks.seeds(self.grid)[1]] > 0).any()
-        odds = self.grid.resampled(odds, grid)
-        return np.minimum(odds, earlier) if disputed else odds
-
     def _has_strokes(self, marks: Marks) -> bool:
-        """Whether an object mark alone would fill a superpixel, as no click or dab does."""
+        """Whether one object mark alone would fill a superpixel, as no click or dab does."""
         if marks.inside is None:
             return False
         from scipy.ndimage import label
 
-        grid = grid_for(self.scene)
-        marked = marks.seeds(grid)[0]
+        marked = marks.seeds(self.coarse)[0]
         strokes = label(marked, np.ones((3,) * marked.ndim))[0][marked]
-        return bool(np.bincount(strokes).max() > grid.count / SUPERPIXELS)
-
-    @cached_property
-    def _field(self) -> Field:
-        return Field.of(self.scene, grid_for(self.scene).within_pixels())
+        return bool(np.bincount(strokes).max() > max(marked.size / SUPERPIXELS, 3**marked.ndim))

@@ -7,12 +7,11 @@ those cues on positive. The cut is monotone in its costs, so such a mark never g
 import numpy as np
 
 from hncseg.arrays import Floats, Mask
-from hncseg.graph import Graph
 from hncseg.image.costs.detail import detailed_odds
 from hncseg.image.costs.enclosure import context_of
 from hncseg.image.costs.meanfield import Cues, belief, infer, weights_of
 from hncseg.image.features.appearance import Appearance
-from hncseg.image.grid.paths import flooded, geodesic, geodesic_on_grid
+from hncseg.image.grid.paths import between, flooded, geodesic, geodesic_on_grid
 from hncseg.image.hints import Marks
 
 MONOTONE_CUES = ("near object", "like object", "far from background", "unlike background")
@@ -59,7 +58,9 @@ def mark_cues(
     samples = np.column_stack([held.T / (appearance.areas * len(inside) + 0.1)[:, None], beliefs])
     alike = appearance.affinities.means(samples.astype(np.float32)).T.clip(0)
     like_inside, like_outside = np.log1p(alike[:2] * 1000) / 2
-    joined_inside, joined_outside = (_joined(appearance.distances, beliefs, each) for each in held)
+    # How surely the prior joins a superpixel to a mark: the least belief along the best path.
+    ridges = between(appearance.distances, -beliefs)
+    joined_inside, joined_outside = (-2 * flooded(ridges, -beliefs * each) for each in held)
 
     def logs(distances: list[Floats], units: list[float]) -> Floats:
         steps = np.transpose(distances) / units
@@ -81,9 +82,3 @@ def mark_cues(
         ),
     }
     return appearance.cues | {name: values.astype(np.float32) for name, values in cues.items()}
-
-
-def _joined(graph: Graph, beliefs: Floats, held: Floats) -> Floats:
-    """Return how surely the prior joins each superpixel to a mark: its best path's least belief."""
-    sills = -np.minimum(beliefs.take(graph.u), beliefs.take(graph.v)).astype(np.float64)
-    return -2 * flooded(Graph(graph.n_nodes, graph.u, graph.v, sills), -beliefs * held)

@@ -10,7 +10,7 @@ from hncseg.arrays import Array, Floats, Integers, Mask
 from hncseg.image.features.contrast import SIGNIFICANT, Contrast, steps_of, weighted_median
 from hncseg.image.grid.groups import largest
 from hncseg.image.grid.neighborhood import grown, outline_of
-from hncseg.jit import kernel
+from hncseg.image.grid.paths import between, flooded
 
 OUTLINE_LEVEL = 0.45  # of an object's height: about where a blurred edge is steepest
 SURE = 8.0  # the log odds of a cell that is plainly one or the other
@@ -98,8 +98,9 @@ def _thresholds(contrast: Contrast, level: float) -> Floats:
         # The root keeps a bright object, or a bright spot in one, from drowning what is beside it.
         peaks = np.minimum(heights, np.sqrt(heights * weighted_median(heights, heights)))
         levels = np.maximum(level * peaks, floor)
+        # Each level spreads as far as the heights stay above it: reconstruction by dilation.
         lattice = contrast.grid.lattice(2 * raised.ndim, raised)
-        _reconstruct(levels, heights, lattice.u, lattice.v)
+        levels = -flooded(between(lattice, -heights), -levels)
         thresholds[raised] = levels * (heights > levels)
     return thresholds
 
@@ -113,20 +114,3 @@ def _shading(outside: Mask, values: Floats, thresholds: Floats) -> Mask:
     for axis in (-2, -1):
         is_shading[gaps.take([0, -1], axis)] = False
     return is_shading[gaps]
-
-
-@kernel
-def _reconstruct(levels: Floats, heights: Floats, u: Array, v: Array) -> None:
-    """Spread each level as far as the heights stay above it: reconstruction by dilation.
-
-    scikit-image's takes no mask, and sorts the background's cells too.
-    """
-    changed = True
-    while changed:
-        changed = False
-        for step in range(2 * len(u)):
-            k = min(step, 2 * len(u) - 1 - step)  # there and back
-            low, high = (u[k], v[k]) if levels[u[k]] < levels[v[k]] else (v[k], u[k])
-            level = min(levels[high], heights[low])
-            if level > levels[low]:
-                levels[low], changed = level, True

@@ -1,45 +1,15 @@
 """How alike neighbouring pixels are: the weights of the plain pixel graph."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from hncseg.arrays import Floats
 from hncseg.graph import Graph
-from hncseg.image.axes import as_picture
 from hncseg.image.features.given import features_on
 from hncseg.image.grid.lattice import Lattice
 from hncseg.image.picture import Picture, is_grey
 from hncseg.options import GraphOptions
-
-
-def pixel_graph(
-    image: ArrayLike, *, spacing: Sequence[float] | None = None, **options: Any
-) -> Graph:
-    """Return the similarity graph of an image. Pixel (x, y) is node ``y * width + x``.
-
-    Neighbours i and j are joined with exp(−α‖fᵢ − fⱼ‖) (``similarity="exponential"``) or
-    exp(−α‖fᵢ − fⱼ‖²) (``"gaussian"``), over the distance between them. With `alpha`, f is the
-    pixel value scaled so that the image spans 0 to 1; without, α is taken from the image.
-    `neighbors` is 4 or 8. Transparent and NaN pixels have no edges.
-
-    A volume and its `spacing` are given as to `hncseg.segment`. Its nodes are in the order of
-    ``volume.ravel()``, `neighbors` is 6, 18 or 26, and the shortest step has length 1.
-
-    Examples
-    --------
-    >>> pixel_graph([[0, 0, 9]], similarity="exponential", alpha=1).weights.round(3)
-    array([1.   , 0.368])
-    """
-    picture = as_picture(image, spacing)
-    graph = plain_graph(picture, GraphOptions(**options))
-    if picture.valid is None:
-        return graph
-    pixel = np.flatnonzero(picture.valid)
-    return Graph.from_edges(picture.valid.size, pixel[graph.u], pixel[graph.v], graph.weights)
 
 
 def plain_graph(picture: Picture, options: GraphOptions) -> Graph:

@@ -49,7 +49,8 @@ class Cues:
     @classmethod
     def of(cls, scene: Scene, grid: WorkingGrid) -> Self:
         """Measure the picture on a grid."""
-        shades, present = scene.colours(grid).shades, scene.present(grid)
+        colours, present = scene.colours(grid), scene.present(grid)
+        tones, shades = colours.tones, colours.shades
         lattice = grid.lattice(scene.options.neighbors or 2 * present.ndim, present)
         # Channels other than red, green and blue may differ without any change in their mean.
         light = lightness(tones)[..., None] if scene.is_rgb else tones

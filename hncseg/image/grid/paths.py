@@ -7,6 +7,7 @@ import numpy as np
 
 from hncseg.arrays import Floats, Integers
 from hncseg.graph import Graph
+from hncseg.image.grid.lattice import Lattice
 from hncseg.jit import kernel
 
 
@@ -22,6 +23,12 @@ def flooded(graph: Graph, starts: Floats) -> Floats:
     water = starts.astype(np.float64)
     _relax(graph.u, graph.v, graph.weights, water, False)
     return water
+
+
+def between(edges: Graph | Lattice, heights: Floats) -> Graph:
+    """Return the graph in which an edge is as high as the higher of its nodes."""
+    sills = np.maximum(heights.take(edges.u), heights.take(edges.v), dtype=np.float64)
+    return Graph(edges.n_nodes, edges.u, edges.v, sills)
 
 
 def geodesic_on_grid(lengths: list[Floats], starts: Floats, n_runs: int) -> Floats:

@@ -49,7 +49,7 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
         """The typical object's width in pixels along x."""
         if self.goal.diameter is not None:
             return self.goal.diameter
-        field = Field(self.scene, self.scene.grid(MOST_CELLS / 2**3), belief=1)
+        field = Field(self.scene, self.scene.grid(MOST_CELLS / 2**3))
         cells = max(typical_diameter(field.foreground), 2)
         return cells * field.grid.sizes[-1] / field.grid.shape[-1]
 

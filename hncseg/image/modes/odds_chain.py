@@ -8,8 +8,7 @@ import numpy as np
 
 from hncseg.arrays import Floats, Mask
 from hncseg.cuts.problem import Problem
-from hncseg.graph import Graph
-from hncseg.image.grid.paths import flooded
+from hncseg.image.grid.paths import between, flooded
 from hncseg.image.hints import Marks
 from hncseg.image.modes.base import Choice, Task
 from hncseg.image.refine.marks import marked_parts
@@ -56,9 +55,8 @@ class OddsChain:
         """The β above which each cell is object."""
         levels, graph = self.problem.solver().levels(*BETA_RANGE), self.problem.graph
         if self.connected:
-            sills = np.maximum(levels.take(graph.u), levels.take(graph.v))
             starts = np.where(self.sources.ravel(), -np.inf, np.inf)
-            levels = flooded(Graph(graph.n_nodes, graph.u, graph.v, sills), starts)
+            levels = flooded(between(graph, levels), starts)
         return levels.reshape(self.sources.shape)
 
 

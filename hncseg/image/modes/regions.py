@@ -131,3 +131,20 @@ def _pixels(plain: PlainMode, grid: WorkingGrid) -> Pieces:
     weights = search.hinted.node_weights if rule.takes_node_weights else None
     member = nodes.on_cells(np.arange(graph.n_nodes))
     return Pieces(member, graph, weights, rule, are_superpixels=False, notes=search.notes)
+
+
+@dataclass(frozen=True, eq=False)
+class RegionHierarchy:
+    """Nested partitions of a picture. Region k + 1 is split off one of the first k."""
+
+    hierarchy: Hierarchy
+    finest: Integers
+
+    @property
+    def n_regions(self) -> int:
+        """The most regions that can be read. `finest` has the labels of them all."""
+        return self.hierarchy.n_parts
+
+    def labels(self, n_regions: int) -> Integers:
+        """Return each pixel's region, from 1; a frame, and transparent and NaN pixels, get 0."""
+        return np.append(0, self.hierarchy.ancestors(n_regions) + 1).astype(np.int32)[self.finest]

@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage
 
 from hncseg.image.axes import as_picture
-from hncseg.image.costs.field import Field, field_odds
+from hncseg.image.costs.field import Field
 from hncseg.image.hints import Hints, Marks
 from hncseg.image.scene import Scene
 from hncseg.metrics.objects import iou
@@ -20,14 +20,15 @@ DISCS = balls(X.shape, 12, (9, 12), closest=1.3)
 
 def field_of(image, spacing=None):
     scene = Scene.of(as_picture(image, spacing), GraphOptions())
-    return Field.of(scene, scene.grid(32_000))
+    return Field(scene, scene.grid(32_000))
 
 
 def mask_of(image, spacing=None, **hints):
     """The cells of positive odds, as pixels."""
     field = field_of(image, spacing)
     scene = field.scene
-    odds = field_odds(field, Marks.of(Hints(**hints), scene.original.shape).cropped(scene.area))
+    marks = Marks.of(Hints(**hints), scene.original.shape).cropped(scene.area)
+    odds = field.odds(marks, field.grid, np.full(field.grid.shape, np.inf))
     return scene.placed(field.grid.enlarge(odds > 0, scene.grid(np.inf)), field.grid.window)
 
 

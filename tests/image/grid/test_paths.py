@@ -3,9 +3,8 @@ import pytest
 from scipy import ndimage
 from scipy.sparse import csgraph
 
-from hncseg.graph import Graph
 from hncseg.image.grid.lattice import Lattice
-from hncseg.image.grid.paths import flooded, geodesic, geodesic_on_grid
+from hncseg.image.grid.paths import between, flooded, geodesic, geodesic_on_grid
 
 
 @pytest.mark.parametrize("shape", [(23, 31), (1, 40), (7, 9, 11)])
@@ -21,8 +20,9 @@ def test_paths_are_scipys(shape):
     lengths = [np.ascontiguousarray(step, np.float32) for step in steps]
     assert np.allclose(geodesic_on_grid(lengths, starts[None], 40).ravel(), shortest, atol=1e-5)
 
-    sills = Graph(graph.n_nodes, graph.u, graph.v, np.maximum(first, second))
-    water = flooded(sills, np.where(seeds, heights, np.inf).ravel()).reshape(shape)
+    water = flooded(between(graph, heights), np.where(seeds, heights, np.inf).ravel()).reshape(
+        shape
+    )
     for level in (0.3, 0.6):
         labels = ndimage.label(heights < level)[0]
         assert np.array_equal(water < level, np.isin(labels, labels[seeds & (labels > 0)]))

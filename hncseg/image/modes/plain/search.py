@@ -39,13 +39,7 @@ class Search:
     @cached_property
     def is_flat(self) -> bool:
         """Whether nothing tells one pixel from another."""
-        features, picture = self.nodes.scene.options.features, self.nodes.scene.picture
-        if features is None:
-            values = picture.pixels if picture.valid is None else picture.pixels[picture.valid]
-            flat = (values == values[(slice(1),) * (values.ndim - 1)]).all()
-        else:
-            flat = np.ptp(np.asarray(features, float)) == 0
-        return bool(flat or np.count_nonzero(self.hinted.node_weights) < 2)
+        return self.nodes.scene.is_flat or bool(np.count_nonzero(self.hinted.node_weights) < 2)
 
     @cached_property
     def proposal(self) -> Mask | None:

@@ -1,15 +1,22 @@
-"""`hncseg.segment`: from a caller's arrays and keywords to the pipeline's types."""
+"""The Python interface to pictures: from a caller's arrays and keywords to the pipeline's types."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hncseg.graph import Graph
 from hncseg.image.axes import as_picture
+from hncseg.image.features.similarity import plain_graph
 from hncseg.image.hints import Hints
 from hncseg.image.result import Segmentation
-from hncseg.image.segment import segment_picture
-from hncseg.options import Settings
+from hncseg.image.scene import Scene
+from hncseg.image.segment import finish, pose, segment_picture, start
+from hncseg.options import MAX_AUTO_REGIONS, GraphOptions, Settings
+
+if TYPE_CHECKING:
+    from hncseg.image.modes.regions import RegionHierarchy
 
 
 def segment(
@@ -115,3 +122,58 @@ def segment(
         features=features,
     )
     return segment_picture(as_picture(image, spacing), hints, settings)
+
+
+def region_hierarchy(
+    image: ArrayLike,
+    max_regions: int = MAX_AUTO_REGIONS,
+    *,
+    spacing: Sequence[float] | None = None,
+    **options: Any,
+) -> RegionHierarchy:
+    """Split an image into `max_regions` regions, from which any smaller number can be read.
+
+    The image and the options are those of `segment`.
+
+    Examples
+    --------
+    >>> hierarchy = region_hierarchy(np.tile(np.repeat([0, 200, 255], 20), (40, 1)))
+    >>> [hierarchy.labels(k)[0, ::20].tolist() for k in (2, 3)]
+    [[1, 2, 2], [1, 2, 3]]
+    """
+    from hncseg.image.modes.regions import RegionHierarchy, RegionsMode
+
+    settings = Settings.from_keywords(regions=max_regions, **options)
+    scene = Scene.of(as_picture(image, spacing), settings.graph)
+    mode = start(RegionsMode, scene, Hints(), settings.goal)
+    task = pose(mode)
+    hierarchy = task.features.split(mode.goal.method, max_regions)
+    finest = finish(mode, task.grid, task.features.choice(hierarchy)).labels
+    assert finest is not None
+    return RegionHierarchy(hierarchy, finest)
+
+
+def pixel_graph(
+    image: ArrayLike, *, spacing: Sequence[float] | None = None, **options: Any
+) -> Graph:
+    """Return the similarity graph of an image. Pixel (x, y) is node ``y * width + x``.
+
+    Neighbours i and j are joined with exp(−α‖fᵢ − fⱼ‖) (``similarity="exponential"``) or
+    exp(−α‖fᵢ − fⱼ‖²) (``"gaussian"``), over the distance between them. With `alpha`, f is the
+    pixel value scaled so that the image spans 0 to 1; without, α is taken from the image.
+    `neighbors` is 4 or 8. Transparent and NaN pixels have no edges.
+
+    A volume and its `spacing` are given as to `hncseg.segment`. Its nodes are in the order of
+    ``volume.ravel()``, `neighbors` is 6, 18 or 26, and the shortest step has length 1.
+
+    Examples
+    --------
+    >>> pixel_graph([[0, 0, 9]], similarity="exponential", alpha=1).weights.round(3)
+    array([1.   , 0.368])
+    """
+    picture = as_picture(image, spacing)
+    graph = plain_graph(picture, GraphOptions(**options))
+    if picture.valid is None:
+        return graph
+    pixel = np.flatnonzero(picture.valid)
+    return Graph.from_edges(picture.valid.size, pixel[graph.u], pixel[graph.v], graph.weights)

@@ -1,4 +1,4 @@
-"""A picture's whole chain as a table."""
+"""A whole chain as a table."""
 
 import numpy as np
 
