@@ -35,7 +35,7 @@ class Hints:
 
     def marks(self, shape: tuple[int, ...], *, many_labels: bool = False) -> Integers:
         """Return a label a pixel. Outside the box, what is not marked otherwise is background."""
-        marks = np.zeros(shape, np.uint8)
+        marks: Integers = np.zeros(shape, np.uint8)
         if self.scribbles is not None:
             marks = self._strokes(shape, many_labels)
         for label, points in ((OBJECT, self.fg), (BACKGROUND, self.bg)):

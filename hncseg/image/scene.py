@@ -89,7 +89,7 @@ class Scene:
         return colours
 
     def means(self, grid: WorkingGrid, which: Integers | None = None) -> Floats:
-        """Return the mean tones, from 0 to 1, of the valid pixels of each cell; 0 if it has none."""
+        """Return the mean tones, from 0 to 1, of each cell's valid pixels; 0 if it has none."""
         means = grid.down(self.tones, which)
         means /= 255
         if self.picture.valid is not None:

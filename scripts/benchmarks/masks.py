@@ -86,7 +86,7 @@ def two_sided(hints, shape):
 
 
 def tasks_of(photo):
-    """Return the hints by name: the set's strokes, and a box unless the object is the salient one."""
+    """Return the hints by name: the set's strokes, and a box unless the object is salient."""
     tasks = {kind: Hints(scribbles=strokes) for kind, strokes in photo.strokes.items()}
     return tasks | (
         {"no hints": Hints()} if photo.source in SALIENT else {"box": Hints(box=photo.box)}

@@ -93,17 +93,19 @@ def marks(photo, mask, tally):
 
 
 def confidence(photos):
-    for task in "no hints", "box", "click":
+    for task in "no hints", "box", "click", "nc":
         found = []
         for photo in photos:
             click = np.unravel_index(depths(photo.truth).argmax(), photo.truth.shape)[::-1]
-            hints = {"no hints": {}, "box": {"box": photo.box}, "click": {"fg": [click]}}[task]
+            hints = {"no hints": {}, "box": {"box": photo.box}, "click": {"fg": [click]}}.get(
+                task, {"criterion": task}
+            )
             result = hncseg.segment(photo.image, **hints)
             found.append((result.confidence, photo.score(result.mask), photo.held_out))
         stated, true, held_out = np.transpose(found)
-        unseen = spearmanr(stated[held_out > 0], true[held_out > 0]).statistic
+        unseen, overall = (spearmanr(stated[k], true[k]).statistic for k in (held_out > 0, ...))
         print(
-            f"  {task:9} Spearman {unseen:.2f} held out, {spearmanr(stated, true).statistic:.2f} on "
+            f"  {task:9} Spearman {unseen:.2f} held out, {overall:.2f} on "
             f"all; mean confidence {stated.mean():.2f}, IoU {true.mean():.2f}"
         )
 

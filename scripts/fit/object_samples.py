@@ -1,4 +1,4 @@
-"""A picture's cues and truth as arrays of fixed shape, so that one compiled step serves them all."""
+"""A picture's cues and truth as arrays of fixed shape, so that one compiled step serves all."""
 
 from typing import NamedTuple
 

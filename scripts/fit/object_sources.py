@@ -40,7 +40,7 @@ class Sources:
         ]
 
     def draw(self, shares, one_of_many=False):
-        """Return the name of a source, chosen by these shares, and a picture of it with its truth."""
+        """Return a source's name, chosen by these shares, and a picture of it with its truth."""
         rng = self.rng
         name = rng.choice(list(shares), p=np.divide(list(shares.values()), sum(shares.values())))
         if name in ("scene", "body"):
@@ -78,7 +78,7 @@ def recoloured(rng, image):
 
 
 def nudged(rng, image):
-    """Return the picture a few pixels smaller, perhaps saved as JPEG, and the window that is left."""
+    """Return the picture a few pixels smaller, perhaps as JPEG, and the window that is left."""
     shape = image.shape[:-1]
     window = tuple(slice(rng.integers(1 + n // 70), n - rng.integers(1 + n // 70)) for n in shape)
     image = np.ascontiguousarray(image[window])

@@ -37,9 +37,8 @@ class Cutout:
         # NaN marks what was not measured, so its shape says nothing.
         has_alpha = valid.ndim == 2 and scene.original.pixels.dtype.kind != "f"
         is_shaped = valid[scene.area].mean() < 0.95 * math.pi / 4  # less full than a disc
-        return float(
-            scene.is_flat or (has_alpha and is_shaped and marks.inside is marks.box is None)
-        )
+        is_pointed_at = marks.inside is not None or marks.box is not None
+        return float(scene.is_flat or (has_alpha and is_shaped and not is_pointed_at))
 
     def odds(self, marks: Marks, grid: WorkingGrid, earlier: Floats) -> Floats:
         return np.full(grid.shape, 8.0)

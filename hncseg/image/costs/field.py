@@ -100,10 +100,8 @@ class Field:
         parts = self.foreground.parts
         if not parts.any():
             return parts
-        is_object = (
-            log_odds(fitted("field object"), object_cues(self.foreground.contrast, parts)) > 0
-        )
-        return parts * np.append(False, is_object)[parts]
+        cues = object_cues(self.foreground.contrast, parts)
+        return parts * np.append(False, log_odds(fitted("field object"), cues) > 0)[parts]
 
     def _has_strokes(self, marks: Marks) -> bool:
         """Whether one object mark alone would fill a superpixel, as no click or dab does."""

@@ -26,9 +26,10 @@ TILE = {2: 7, 3: 5}
 
 @dataclass(frozen=True, eq=False)
 class Appearance:
-    """Arrays have a row a superpixel, but for `shades`, which has the grid's shape after its channels.
+    """Arrays have a row a superpixel, but `shades` has the cells', with channels first.
 
-    Lengths and areas are in units of the window's, whatever its size in pixels.
+    Lengths and areas are in units of the window's, whatever its size in pixels. The floors and
+    factors in a cue only bring it to a range of about 1; the fit gives it its weight.
     """
 
     grid: WorkingGrid
@@ -147,7 +148,7 @@ def grid_for(scene: Scene, window: Window | None = None) -> WorkingGrid:
 
 
 def _opponents(values: Floats, is_rgb: bool) -> Floats:
-    """Return lightness, red less green and yellow less blue; or three principal axes in their place."""
+    """Return lightness, red less green and yellow less blue; or else principal axes."""
     rows = values.reshape(-1, values.shape[-1])
     if is_rgb:
         axes = np.array([(1 / 3, 1 / 3, 1 / 3), (1, -1, 0), (0.5, 0.5, -1)])

@@ -48,7 +48,7 @@ class Colours:
             np.diff(self.logs, axis=axis).reshape(-1, n_channels) for axis in range(len(shape))
         ]
         # Dot products, since BLAS takes twice as long over so narrow a matrix.
-        scatter = sum(np.vecdot(step.T[:, None], step.T) for step in steps)
+        scatter = np.sum([np.vecdot(step.T[:, None], step.T) for step in steps], axis=0)
         return whitening(scatter / max(sum(map(len, steps)), 1))
 
 

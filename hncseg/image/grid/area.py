@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from hncseg.arrays import Floats
+from hncseg.arrays import Floats, Integers
 from hncseg.image.grid.window import Window, bounds, sizes_of, whole
 from hncseg.image.picture import Picture
 
@@ -45,7 +45,7 @@ def _unframed(picture: Picture, area: Window) -> Window:
     content = _trimmed(area, plain)
     for axis in np.flatnonzero(plain.any(axis=1)).tolist():
         across = _lines(picture, (*content[:axis], area[axis], *content[axis + 1 :]), axis)
-        spread = across[plain[axis, 0] : sizes[axis] - plain[axis, 1]].std(axis=1).mean()
+        spread = across[plain[axis, 0] : sizes[axis] - plain[axis, 1]].std(axis=1).mean().item()
         ends = zip((across, across[::-1]), plain[axis], strict=True)
         widths[axis] = [
             _step_depth(end[: depth + 2], spread) if depth else 0 for end, depth in ends
@@ -97,10 +97,10 @@ def _step_depth(lines: Floats, spread: float) -> int:
     steps = np.sort(abs(np.diff(lines, axis=0)))[:, lines.shape[1] // 5]
     depth = int((steps >= steps.max() / 2).argmax()) + 1
     noise = np.median(lines[:depth].std(axis=1))
-    return depth if noise < min(steps.max(), EVENNESS * spread) else 0
+    return depth if noise < min(float(steps.max()), EVENNESS * spread) else 0
 
 
-def _trimmed(window: Window, widths: np.ndarray) -> Window:
+def _trimmed(window: Window, widths: Integers) -> Window:
     return tuple(
         slice(side.start + near, side.stop - far)
         for side, (near, far) in zip(window, widths.tolist(), strict=True)

@@ -33,3 +33,21 @@ def confidence_cues(chain: OddsChain, mask: Mask, marks: Marks) -> dict[str, flo
         "box": float(marks.box is not None),
         "clicked": float(chain.connected),
     }
+
+
+def cut_confidence(nc: float | None, mask: Mask, marks: Marks) -> float:
+    """Return the same for a cut without costs. A mask without an outline has no `nc`."""
+    if nc is None:
+        return 0.0
+    return float(belief(log_odds(fitted("cut confidence"), cut_cues(nc, mask, marks))))
+
+
+def cut_cues(nc: float, mask: Mask, marks: Marks) -> dict[str, float]:
+    """Return how cheap the outline is, how much it holds, how much of the border, and the hints."""
+    border = np.mean([mask.take([0, -1], axis).mean() for axis in range(mask.ndim)])
+    return {
+        "nc": math.log(nc * mask.size ** (1 / mask.ndim) + 1e-3),
+        "area": math.log(mask.mean() + 1e-3),
+        "border": float(border),
+        "box": float(marks.box is not None),
+    }

@@ -20,9 +20,8 @@ def test_paths_are_scipys(shape):
     lengths = [np.ascontiguousarray(step, np.float32) for step in steps]
     assert np.allclose(geodesic_on_grid(lengths, starts[None], 40).ravel(), shortest, atol=1e-5)
 
-    water = flooded(between(graph, heights), np.where(seeds, heights, np.inf).ravel()).reshape(
-        shape
-    )
+    springs = np.where(seeds, heights, np.inf).ravel()
+    water = flooded(between(graph, heights), springs).reshape(shape)
     for level in (0.3, 0.6):
         labels = ndimage.label(heights < level)[0]
         assert np.array_equal(water < level, np.isin(labels, labels[seeds & (labels > 0)]))

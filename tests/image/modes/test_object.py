@@ -13,6 +13,7 @@ from hncseg.image.result import NOTHING_TO_SPLIT
 from hncseg.image.segment import segment_picture
 from hncseg.metrics.objects import iou
 from hncseg.options import GraphOptions, ObjectGoal, Settings
+from tests.scenes import balls
 
 PHOTOS = Path(__file__).parents[3] / "sample_images" / "photos"
 
@@ -271,3 +272,36 @@ def test_a_band_cut_in_strips_gives_the_same_mask(monkeypatch):
     at_once = hncseg.segment(image).mask
     monkeypatch.setattr("hncseg.image.refine.band.STRIP_CELLS", 60_000)
     assert iou(hncseg.segment(image).mask, at_once) > 0.998
+
+
+@pytest.mark.parametrize(
+    "colours", [{"outside": (200, 90, 40), "noise": 0}, {}], ids=["one", "two"]
+)
+def test_a_logo_is_its_opaque_pixels(colours):
+    opaque = BALL | disc(SHAPE, (40, 280), 20)
+    logo = np.dstack([painted(np.indices(SHAPE)[0] < 100, **colours), np.uint8(255) * opaque])
+    result = hncseg.segment(logo)
+    assert np.array_equal(result.mask, opaque) and not result.notes
+
+
+def test_a_round_field_of_view_is_no_logo():
+    spot = disc(SHAPE, (110, 140), 20)
+    assert iou(hncseg.segment(np.dstack([painted(spot), np.uint8(255) * BALL])).mask, spot) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("fault", ["zero margin", "hot pair", "few and faint"])
+def test_nuclei_are_found_despite_the_camera(fault, seed):
+    rng = np.random.default_rng(seed)
+    truth = balls((300, 300), 2 if fault == "few and faint" else 15, (8, 10), seed=seed) > 0
+    image = rng.poisson(1000 + 130 * ndimage.gaussian_filter(1.0 * truth, 1)).astype(np.uint16)
+    if fault == "zero margin":
+        image, truth = np.pad(image, 30), np.pad(truth, 30)
+    if fault == "hot pair":
+        image[4, 4:6] = 65535
+    assert iou(hncseg.segment(image).mask, truth) > 0.85
+
+
+def test_an_empty_field_gives_an_empty_mask_and_a_note():
+    result = hncseg.segment(np.random.default_rng(0).poisson(0.05, SHAPE))
+    assert not result.mask.any() and "Nothing stands out" in result.notes[0]

@@ -1,6 +1,7 @@
 """The plain mode: a node for each pixel, and a criterion in place of costs."""
 
 import math
+from copy import replace
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ from hncseg.image.grid.memory import require_memory
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import size_text
 from hncseg.image.modes.base import Choice, Mode, Task
+from hncseg.image.modes.confidence import cut_confidence
 from hncseg.image.modes.plain.nodes import Nodes
 from hncseg.image.modes.plain.search import Search
 from hncseg.options import DEFAULT_B, DEFAULT_LAMBDA, DEFAULT_MIN_SHARE, LINEAR_CRITERIA, PlainGoal
@@ -55,11 +57,13 @@ class PlainMode(Mode[PlainGoal, Nodes]):
         """Take the best set of the chain, or of the eigenvector's sweep."""
         search = self.search(task)
         if search.is_flat:
-            return search.choice(None)
+            return replace(search.choice(None), confidence=1.0)
         if self.goal.method == "spectral":
-            vector = fiedler(task.graph, search.hinted.node_weights).vector
-            return search.choice(search.swept(vector))
-        return search.choice(search.solved())
+            found = search.swept(fiedler(task.graph, search.hinted.node_weights).vector)
+        else:
+            found = search.solved()
+        choice = search.choice(found)
+        return replace(choice, confidence=cut_confidence(choice.nc, choice.cells, self.marks))
 
     def search(self, task: Task[Nodes]) -> Search:
         """Add the seeds, the node weights and the criterion to the graph."""
