@@ -12,7 +12,7 @@ from hncseg.image.features.node_weights import pixel_weights
 from hncseg.image.features.tones import tones_of
 from hncseg.image.grid.area import valid_area
 from hncseg.image.grid.neighborhood import nearest_known
-from hncseg.image.grid.window import Window, whole
+from hncseg.image.grid.window import Window, seen_from, sizes_of, whole, widened
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Marks
 from hncseg.image.picture import Picture
@@ -37,10 +37,15 @@ class Scene:
         return cls(picture, area, options)
 
     def holding(self, marks: Marks) -> Self:
-        """Return the scene with its frame if that is where the object is marked."""
-        if marks.inside is None or marks.inside[self.area].any():
+        """Return the scene with its frame if the object is marked there, or boxed in it."""
+        everything, box = whole(self.original.shape), marks.box
+        is_marked = marks.inside is not None and not marks.inside[self.area].any()
+        is_missed = box is not None and 0 in sizes_of(seen_from(box, self.area))
+        around = widened(self.area, 1, everything)
+        is_boxed = box not in (None, everything) and widened(around, 0, box or ()) == around
+        if self.area == everything or not (is_marked or is_missed or is_boxed):
             return self
-        return type(self)(self.original, whole(self.original.shape), self.options)
+        return type(self)(self.original, everything, self.options)
 
     @cached_property
     def picture(self) -> Picture:

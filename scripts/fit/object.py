@@ -28,7 +28,7 @@ HIDDEN, ROUNDS, CHANNELS = 24, 4, 2
 RANGES = (0.3, 3.0, 10.0)  # how fast each affinity falls with distance, before the fit
 # The columns of the descriptors that share a gain, so that no direction of colour is special.
 GROUPS = np.repeat(np.arange(8), [1, 2, 3, 3, 1, 1, 1, 3])
-STEADINESS = 2.0  # the price of disagreeing with oneself on a slightly changed picture
+STEADINESS = 0.7  # the price of disagreeing with oneself on a slightly changed picture
 
 
 def gains_of(weights):
@@ -131,7 +131,7 @@ def fit_box(sources, rng, effort):
 def fit_marks(sources, rng, effort):
     """Fit in turns, since where a user clicks next depends on the fit so far."""
     samples, weights, n_naive = [], None, 0
-    for count, steps in (200, 400), (800, 1200), (1500, 5000):
+    for count, steps in (200, 400), (600, 1000), (1200, 4000):
         fresh = [marks_sample(sources, weights) for _ in range(int(count * effort))]
         samples, n_naive = samples[n_naive:] + fresh, 0 if weights else len(fresh)
         weights = weights or new_weights(rng, sizes_of(samples), shape=False)

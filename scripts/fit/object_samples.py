@@ -7,7 +7,7 @@ from object_sources import next_click, nudged, some_box, some_point, some_stroke
 
 from hncseg.image.costs.detail import detail_cues
 from hncseg.image.costs.enclosure import context_of, enclosure_cues, enclosure_odds
-from hncseg.image.costs.marks import efforts_from, mark_cues
+from hncseg.image.costs.marks import bounded, efforts_from, mark_cues
 from hncseg.image.costs.meanfield import infer, weights_of
 from hncseg.image.costs.photo import Photo
 from hncseg.image.features.appearance import SUPERPIXELS, Appearance
@@ -119,7 +119,8 @@ class User:
 
     def cases(self):
         """Return eight cases: strokes, clicks on the largest errors, and clicks anywhere."""
-        n_strokes = 5 if self.source == "bsds" or self.truth.ndim == 3 else 3
+        # COCO's outlines are too coarse to teach strokes, and its clutter is what clicks need.
+        n_strokes = {"coco": 1, "bsds": 5, "mri": 5}.get(self.source, 4)
         strokes = [some_strokes(self.rng, self.truth) | self.blank for _ in range(n_strokes)]
         corrections = self._corrections(self.rng.choice([5, 9], p=[0.8, 0.2]))
         chosen = self.rng.choice(len(corrections), 6 - n_strokes, replace=False)
@@ -157,6 +158,7 @@ class User:
         cues = mark_cues(appearance, self.prior, seeds, efforts, boxed=boxed)
         if self.weights:
             odds = infer(self.weights, cues, context_of(appearance, None))[-1]
+            odds = bounded(odds, appearance, self.prior, seeds)
         return Case(seeds, efforts, cues, odds, floor)
 
     def _mask(self, case):

@@ -133,9 +133,12 @@ def simulated(rng, ndim, one_of_many):
 
 
 def some_box(rng, truth):
-    """Return a box with the benchmarks' margin, or one as loose and uneven as a hand draws."""
+    """Return a tight box, one with the benchmarks' margin, or one as uneven as a hand draws."""
     tight, limits = bounds(truth), whole(truth.shape)
-    if rng.random() < 0.6:
+    style = rng.random()
+    if style < 0.25:
+        return widened(tight, int(rng.integers(2)), limits)
+    if style < 0.75:
         return widened(tight, BOX_MARGIN if truth.ndim == 2 else 2, limits)
     most = rng.uniform(0, 0.2) * np.prod(sizes_of(tight)) ** (1 / truth.ndim)
     margins = (most * rng.uniform(0.2, 1, (truth.ndim, 2))).astype(int).tolist()
@@ -158,10 +161,10 @@ def some_strokes(rng, truth):
         return strokes
     inside, outside = depths(truth), ndimage.distance_transform_edt(~truth)
     style, scale = rng.random(), truth.sum() ** 0.5
-    if style < 0.2:
+    if style < 0.4:
         drawn = _arcs(rng, inside, max(1, inside.max() * rng.uniform(0.2, 0.7)))
     else:  # along the middle: into every limb, or through the trunk alone
-        thinnest = inside.max() * (rng.uniform(0, 0.25) if style > 0.45 else rng.uniform(0.25, 0.6))
+        thinnest = inside.max() * (rng.uniform(0, 0.25) if style > 0.7 else rng.uniform(0.25, 0.6))
         middle = skeletonize(ndimage.gaussian_filter(inside, 2) > max(thinnest, 1))
         drawn = ndimage.binary_dilation(middle, np.ones((2, 2))) & truth
     drawn.flat[inside.argmax()] |= not drawn.any()

@@ -1,7 +1,7 @@
 """What clicks and strokes add to the odds.
 
-Each cue here can only fall when a background mark is added, and the fit keeps every weight from
-those cues on positive. The cut is monotone in its costs, so such a mark never grows the mask.
+The MONOTONE_CUES can only fall when a background mark is added, and the rest do not
+change. The fit keeps every weight from those cues on positive.
 """
 
 import numpy as np
@@ -15,6 +15,9 @@ from hncseg.image.grid.paths import between, flooded, geodesic, geodesic_on_grid
 from hncseg.image.hints import Marks
 
 MONOTONE_CUES = ("near object", "like object", "far from background", "unlike background")
+# How far the prior gives way: to a background mark on what it was sure of, and for each superpixel
+# that such marks touch, since whoever draws strokes has said more than it knows.
+REBUTTAL, STROKE_DOUBT = 12.0, 0.06
 FAR = 100.0  # typical steps, beyond which distances are not told apart
 
 
@@ -24,9 +27,21 @@ def mark_odds(appearance: Appearance, marks: Marks, prior: Floats) -> Floats:
     efforts = efforts_from(appearance, seeds)
     cues = mark_cues(appearance, prior, seeds, efforts, boxed=marks.box is not None)
     odds = infer(weights_of("marks"), cues, context_of(appearance, None))[-1]
+    odds = bounded(odds, appearance, prior, seeds)
     if marks.inside is None:
-        return appearance.superpixels.spread(np.minimum(odds, prior))
+        return appearance.superpixels.spread(odds)
     return detailed_odds(appearance, odds, efforts)
+
+
+def bounded(odds: Floats, appearance: Appearance, prior: Floats, seeds: Mask) -> Floats:
+    """Keep the odds from falling below the prior, but where background marks speak against it.
+
+    So a click on the object takes nothing away, nor does one on what was background already.
+    """
+    outside = np.minimum(3 * appearance.superpixels.sums(seeds[1:])[:, 0], 1)
+    disputed = np.maximum(_joined(appearance, prior, outside) - 1 / 3, 0)
+    floor = prior - REBUTTAL * disputed - STROKE_DOUBT * outside.sum()
+    return np.maximum(odds if seeds[0].any() else np.minimum(odds, prior), floor)
 
 
 def efforts_from(appearance: Appearance, seeds: Mask) -> Floats:
@@ -39,8 +54,7 @@ def mark_cues(
     appearance: Appearance, prior: Floats, seeds: Mask, efforts: Floats, *, boxed: bool
 ) -> Cues:
     """Return the cues by name, from the cells that are marked as object and as background."""
-    cells = appearance.superpixels.sums(seeds)
-    inside, outside = held = np.minimum(cells, 1).T
+    inside, outside = held = np.minimum(appearance.superpixels.sums(seeds), 1).T
     with np.errstate(divide="ignore"):
         doubts = -np.log(held)  # a superpixel with a small share in a mark is further from it
     side = len(inside) ** (-1 / len(appearance.grid.shape))
@@ -58,9 +72,7 @@ def mark_cues(
     samples = np.column_stack([held.T / (appearance.areas * len(inside) + 0.1)[:, None], beliefs])
     alike = appearance.affinities.means(samples.astype(np.float32)).T.clip(0)
     like_inside, like_outside = np.log1p(alike[:2] * 1000) / 2
-    # How surely the prior joins a superpixel to a mark: the least belief along the best path.
-    ridges = between(appearance.distances, -beliefs)
-    joined_inside, joined_outside = (-2 * flooded(ridges, -beliefs * each) for each in held)
+    joined_inside, joined_outside = (2 * _joined(appearance, prior, each) for each in held)
 
     def logs(distances: list[Floats], units: list[float]) -> Floats:
         steps = np.transpose(distances) / units
@@ -82,3 +94,9 @@ def mark_cues(
         ),
     }
     return appearance.cues | {name: values.astype(np.float32) for name, values in cues.items()}
+
+
+def _joined(appearance: Appearance, prior: Floats, held: Floats) -> Floats:
+    """Return how surely the prior joins each superpixel to a mark: its best path's least belief."""
+    beliefs = belief(prior)
+    return -flooded(between(appearance.distances, -beliefs), -beliefs * held)

@@ -56,9 +56,10 @@ class Appearance:
 
     @cached_property
     def places(self) -> Floats:
-        """The centres, in units that give the window a volume of 1."""
+        """The centres, in units that give the window a volume of 1, and a length of at most 2."""
         extents = np.multiply(self.grid.sizes, self.grid.pixel_spacing)
-        scales = self.grid.pixel_spacing / extents.prod() ** (1 / len(extents))
+        unit = max(extents.prod() ** (1 / len(extents)), extents.max() / 2)
+        scales = np.divide(self.grid.pixel_spacing, unit)
         return ((self.centres - self.areas @ self.centres) * scales).astype(np.float32)
 
     @cached_property

@@ -6,7 +6,7 @@ grid gives a larger one at full size, and the sets of a chain stay nested.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -67,12 +67,7 @@ class Refiner:
         guide = np.zeros((*grid.shape, self.scene.tones.shape[-1]), np.float32)
         guide.reshape(grid.count, -1)[voters] = self._shades(grid, voters)
         centres = [grid.places(finer, axis) for axis in range(labels.ndim)]
-
-        def votes(cells: Integers, shades: Floats) -> tuple[Integers, Floats]:
-            indices = np.unravel_index(cells, finer.shape)
-            places = np.stack([along.take(at) for along, at in zip(centres, indices, strict=True)])
-            return vote(labels, guide, places, shades, reach)
-
+        votes = partial(vote, labels, guide, centres, reach)
         band = grid.enlarge(band, finer)
         if not is_mask:
             cells = np.flatnonzero(band)

@@ -85,7 +85,7 @@ def test_one_difference_is_enough(cue, kind):
 def test_a_thin_outline_alone_bounds_what_is_marked():
     line = BALL & ~ndimage.binary_erosion(BALL, iterations=2)
     image = 200 - 150 * line + grain(4)
-    assert iou(hncseg.segment(image, fg=[(130, 95)], bg=[(165, 95)]).mask, BALL) > 0.85
+    assert iou(hncseg.segment(image, **hints_for(BALL, "strokes")).mask, BALL) > 0.85
 
 
 @pytest.mark.usefixtures("no_field")

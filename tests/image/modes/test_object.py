@@ -242,7 +242,7 @@ def test_exact_cuts_every_pixel(hints):
 
 
 def test_exact_refuses_what_cannot_fit():
-    huge = Picture(np.broadcast_to(np.uint8(0), (200_000, 200_000, 1)))
+    huge = Picture(np.broadcast_to(np.uint8(0), (60_000, 60_000, 1)))
     with pytest.raises(hncseg.InputError, match="GiB"):
         segment_picture(huge, Hints(), Settings(goal=ObjectGoal(exact=True)))
 
@@ -305,3 +305,13 @@ def test_nuclei_are_found_despite_the_camera(fault, seed):
 def test_an_empty_field_gives_an_empty_mask_and_a_note():
     result = hncseg.segment(np.random.default_rng(0).poisson(0.05, SHAPE))
     assert not result.mask.any() and "Nothing stands out" in result.notes[0]
+
+
+def test_hints_that_point_at_a_frame_bring_it_back():
+    cover = np.pad(
+        photo("coffee.jpg", (200, 150)), ((20, 20), (20, 20), (0, 0)), constant_values=255
+    )
+    book = np.pad(np.ones((150, 200), bool), 20)
+    assert iou(hncseg.segment(cover, box=(12, 12, 228, 178)).mask, book) > 0.9
+    assert hncseg.segment(cover, fg=[(5, 5)]).mask[:20, :20].mean() > 0.5
+    assert not hncseg.segment(cover, box=(2, 2, 100, 15)).mask[15:].any()

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import hncseg
 from hncseg.metrics.objects import iou
@@ -74,3 +75,12 @@ def test_a_background_mark_never_grows_the_mask(seed):
         masks.append(hncseg.segment(image, bg=marks, **hints).mask)
     assert all(before[after].all() for before, after in pairwise(masks))
     assert masks[-1].sum() < masks[0].sum()
+
+
+def test_a_click_on_the_mask_keeps_its_part(seed):
+    rng = np.random.default_rng(seed)
+    image = some_photo(rng)
+    parts = ndimage.label(hncseg.segment(image).mask)[0]
+    part = parts == 1 + np.bincount(parts.ravel())[1:].argmax()
+    click = some_points(rng, ndimage.binary_erosion(part, iterations=3), 1)
+    assert hncseg.segment(image, fg=click).mask[part].mean() > 0.9
