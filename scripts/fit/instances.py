@@ -17,7 +17,6 @@ from scipy.stats import spearmanr
 from store import store
 
 from hncseg.image.axes import as_picture
-from hncseg.image.features.combining import log_odds
 from hncseg.image.hints import Hints
 from hncseg.image.modes.instances import InstancesMode
 from hncseg.image.scene import Scene
@@ -26,7 +25,7 @@ from hncseg.metrics.partitions import instance_scores
 from hncseg.options import GraphOptions, InstancesGoal
 
 SIMULATED = 600
-MODEL = {"hidden": 12, "penalty": 3}
+SAME, INSTANCE = {"hidden": 12, "penalty": 10}, {"hidden": 12, "penalty": 40}
 
 
 class Case:
@@ -73,7 +72,7 @@ class Case:
         return rows
 
     def part_row(self, same):
-        labels = self.clumps.split(lambda _, necks: log_odds(same, necks.cues))
+        labels = self.mode.parts(self.task, same)
         ious = self.matches(labels[self.clumps.mask] - 1)[1]
         weights = np.full(len(ious), self.weight)
         # A part that nearly matches is an object with a poor outline, and no debris.
@@ -119,11 +118,11 @@ def main():
     cases = [case for case in cases if case.clumps is not None]
 
     necks = [row for case in cases for row in case.neck_rows()]
-    same = by_fold(necks, **MODEL)
+    same = by_fold(necks, **SAME)
     parts = [case.part_row(same[case.number % FOLDS]) for case in cases]
-    instance = by_fold(parts, **MODEL)
-    store("same object", fit(necks, **MODEL))
-    store("instance", fit(parts, **MODEL))
+    instance = by_fold(parts, **INSTANCE)
+    store("same object", fit(necks, **SAME))
+    store("instance", fit(parts, **INSTANCE))
 
     scores = [case.scored(same[k % FOLDS], instance[k % FOLDS]) for k, case in enumerate(nuclei)]
     f1, confidence = np.transpose(scores)

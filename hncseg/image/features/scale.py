@@ -13,12 +13,12 @@ from hncseg.image.grid.neighborhood import grown
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.scene import Scene
 
-# In diameters: the blur that quiets noise, the blur that quiets an object's own texture, and the
+# In diameters: the blur that quiets noise (twice that quiets an object's own texture), and the
 # side of a square that fits into nothing but background.
-FINE, COARSE, BACKGROUND_WIDTH = 0.03, 0.07, 3.0
+FINE, BACKGROUND_WIDTH = 0.035, 3.0
 # Taking off this much of the Laplacian opens the creases between neighbours. It also raises the
 # peaks, so outlines are drawn at a lower share of them.
-SHARPENING, SHARPENED_LEVEL = 0.7, 0.38
+SHARPENING, SHARPENED_LEVEL = 1.4, 0.3
 
 
 def typical_diameter(foreground: Foreground) -> float:
@@ -48,21 +48,21 @@ class ObjectScale:
     def of(cls, scene: Scene, grid: WorkingGrid, diameter: float) -> Self:
         """Measure the contrast, and take off what light remains by a top-hat filter."""
         contrast = Contrast.of(scene, grid, max(FINE * diameter, LEAST_BLUR), one_kind=True)
-        steps = steps_of(grid)
+        steps, blur = steps_of(grid), 2 * max(FINE * diameter, LEAST_BLUR)
         reach = tuple((BACKGROUND_WIDTH * diameter / 2 / steps).astype(int).tolist())
         light = np.maximum(grown(-grown(-contrast.values, reach), reach), 0)
         values = contrast.values - ndimage.uniform_filter(light, [2 * each + 1 for each in reach])
-        blur = max(COARSE * diameter, 2 * LEAST_BLUR)
         smooth, laplacian = blurred(values, grid, blur), np.zeros_like(values)
         for axis, step in enumerate(steps):
-            laplacian += ndimage.correlate1d(
-                smooth, np.array([1, -2, 1]) * (blur / step) ** 2, axis
-            )
+            laplacian += ndimage.correlate1d(smooth, [1, -2, 1], axis) * float(blur / step) ** 2
         return cls(replace(contrast, values=values), diameter, smooth, laplacian)
 
-    def foreground(self) -> Foreground:
-        """Return all that stands out, with gaps along the creases."""
+    def foreground(self, within: Integers | None = None) -> Foreground:
+        """Return what stands out of the ground, or of the parts it is `within`, less creases."""
         sharpened = self.contrast.values - SHARPENING * self.laplacian
+        if within is not None:
+            means = np.bincount(within.flat, sharpened.flat) / np.bincount(within.flat).clip(1)
+            sharpened = np.where(within > 0, sharpened - means[within], 0).astype(np.float32)
         return Foreground.of(replace(self.contrast, values=sharpened), SHARPENED_LEVEL)
 
     def cues(self, labels: Integers) -> dict[str, Floats]:
@@ -71,7 +71,9 @@ class ObjectScale:
         at_edge[..., 1:-1, 1:-1] = False
         part = labels[inside] - 1
         rims = np.bincount(part, rim_of(labels)[inside]) + 1
+        masses = np.bincount(part, np.maximum(self.smooth[inside], self.contrast.noise))
         return object_cues(self.contrast, labels) | {
+            "bulge": np.tanh(np.bincount(part, self.laplacian[inside]) / masses),
             "size": np.log(sides_of(np.bincount(part), self.contrast) / self.diameter),
             "free outline": (np.bincount(part, rim_of(inside)[inside]) + 1) / rims,
             "cut off": np.tanh(np.bincount(part, at_edge[inside]) / rims),

@@ -2,21 +2,23 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
-from hncseg.arrays import Floats, Mask
+from hncseg.arrays import Floats, Integers, Mask
 from hncseg.cuts.solve import minimum_cut
 from hncseg.errors import InputError, OptionError
 from hncseg.graph import Graph
 from hncseg.image.costs.field import MOST_CELLS, Field
 from hncseg.image.features.clumps import Clumps
 from hncseg.image.features.combining import log_odds
+from hncseg.image.features.foreground import SURE
 from hncseg.image.features.scale import ObjectScale, typical_diameter
+from hncseg.image.grid.groups import renumbered
 from hncseg.image.grid.memory import require_memory
 from hncseg.image.grid.neighborhood import grown
 from hncseg.image.grid.working import WorkingGrid
@@ -28,6 +30,7 @@ from hncseg.options import InstancesGoal
 
 # Larger objects are shrunk until their box has this many cells: the finest neck, against time.
 CELLS_AN_OBJECT = 1700
+LOOKS = 3  # at the foreground, and then into what was taken for debris
 NO_OBJECTS = "No objects stand out of the noise."
 
 
@@ -83,30 +86,40 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
         self, task: Task[ObjectScale], same: Mapping[str, Any], instance: Mapping[str, Any]
     ) -> Choice:
         """Split the foreground by one model, and leave out what the other takes for debris."""
-        clumps = self.clumps(task)
-        if clumps is None:
-            note = NOTHING_TO_SPLIT if self.scene.is_flat else NO_OBJECTS
-            return Choice(np.zeros(task.grid.shape, np.int32), notes=(note,))
-        parts = clumps.split(lambda _, necks: log_odds(same, necks.cues))
-        chances = expit(log_odds(instance, task.features.cues(parts)))
-        kept = np.append(False, chances > 1 / 2)
-        labels = (np.cumsum(kept, dtype=np.int32) * kept)[parts]
+        first = parts = self.parts(task, same)
+        for look in range(1, LOOKS + 1):
+            cues = task.features.cues(parts) if parts.any() else None
+            chances = expit(log_odds(instance, cues)) if cues else np.zeros(0)
+            kept = np.append(False, chances > 1 / 2)
+            labels = (np.cumsum(kept, dtype=np.int32) * kept)[parts]
+            if look == LOOKS or kept[1:].all():
+                break
+            # Debris gives way to what stands out of it, as a nucleus does of its cell.
+            odds = task.features.foreground(renumbered(parts * (labels == 0))).odds
+            again = replace(task, odds=odds, graph=self.graph(task.features, odds))
+            cores = self.parts(again, same)
+            parts = renumbered(np.where((labels > 0) | (cores == 0), labels, cores + labels.max()))
         if not kept.any():
-            return Choice(labels, notes=(NO_OBJECTS,))
+            return Choice(labels, notes=(NOTHING_TO_SPLIT if self.scene.is_flat else NO_OBJECTS,))
         # The F1 to expect, if no object was missed altogether.
         confidence = float(2 * chances[kept[1:]].sum() / (kept.sum() + chances.sum()))
-        n_debris = len(chances) - int(kept.sum())
+        n_debris = int(first.max() - np.count_nonzero(np.bincount(first[labels > 0])[1:]))
         is_news = self.goal.diameter is None or n_debris
         notes = (self._summary(task, labels > 0, n_debris),) if is_news else ()
         return Choice(labels, confidence=confidence, notes=notes)
 
+    def parts(self, task: Task[ObjectScale], same: Mapping[str, Any]) -> Integers:
+        """Return a label from 1 for each part of the foreground, debris included."""
+        if (clumps := self.clumps(task)) is None:
+            return np.zeros(task.grid.shape, np.int32)
+        return clumps.split(lambda _, necks: log_odds(same, necks.cues))
+
     def clumps(self, task: Task[ObjectScale]) -> Clumps | None:
         """Cut out the foreground, if there is any."""
         assert task.odds is not None
-        mask = _in_doubt(task.odds)
-        if mask.any():
-            costs = -task.odds[mask]
-            mask[mask] = minimum_cut(task.graph, None, None, np.ones(len(costs)), costs)
+        mask, nodes = task.odds > 0, _in_doubt(task.odds)
+        if (costs := -task.odds[nodes]).size:
+            mask[nodes] = minimum_cut(task.graph, None, None, np.ones(len(costs)), costs)
         return Clumps.of(task.features, mask, self._neighbors) if mask.any() else None
 
     @property
@@ -121,6 +134,6 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
 
 
 def _in_doubt(odds: Floats | None) -> Mask:
-    """Only cells beside a likely one can join an object; the rest need no node."""
+    """Only cells beside both a likely one and one that is not surely inside need a node."""
     assert odds is not None
-    return grown(odds > 0)
+    return grown(odds > 0) & grown(odds < SURE)
