@@ -46,7 +46,8 @@ class Field:
 
     def trust(self, marks: Marks) -> float:
         """With object marks, the belief counts only if they are dabs on small objects."""
-        if marks.box is not None or self.scene.is_flat or self._has_strokes(marks):
+        is_boxed = marks.box not in (None, self.coarse.window)
+        if is_boxed or self.scene.is_flat or self._has_strokes(marks):
             return 0
         trust = min(max(1.25 * self.belief - 0.125, 0), 1)  # so that a photo pays for no search
         if marks.inside is None or not trust:

@@ -19,35 +19,41 @@ SHARP_EDGE = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Outlines:
-    """A working grid, and what an outline costs along each of its edges."""
+    """How alike the cells are along each edge of a lattice. Those not `present` have no edges."""
 
     grid: WorkingGrid
-    prices: Graph
+    lattice: Lattice
+    likeness: Floats
+    present: Mask
 
     @classmethod
     def of(cls, scene: Scene, grid: WorkingGrid) -> Self:
-        """Compare each cell with its neighbours."""
+        """Compare all of a grid's cells with their neighbours."""
         colours, options = scene.colours(grid), scene.options
         values = colours.shades if options.alpha is None else colours.tones
         lattice, present = grid.lattice(options.neighbors), scene.present(grid).ravel()
-        return cls(grid, outline_graph(lattice, values.reshape(grid.count, -1), present, options))
+        return cls.between(grid, lattice, values.reshape(grid.count, -1), present, options)
+
+    @classmethod
+    def between(
+        cls, grid: WorkingGrid, lattice: Lattice, rows: Floats, present: Mask, options: GraphOptions
+    ) -> Self:
+        """Compare some cells by their shades, or by their tones if the options give α."""
+        likeness = similarities(lattice.squared_steps(rows), options, typical=1.0)
+        return cls(grid, lattice, likeness, present)
 
     def graph(self, stiffness: float, reference: WorkingGrid) -> Graph:
-        """Return the graph that smooths as this stiffness does on the `reference` grid."""
+        """Return the graph in which, on flat ground, a side of a `reference` cell costs so much."""
         stiffness *= reference.spacing[-1] / self.grid.spacing[-1] / (len(self.grid.shape) - 1)
-        prices = self.prices
-        return Graph(prices.n_nodes, prices.u, prices.v, stiffness * prices.weights)
+        return self._weighted((self.likeness + SHARP_EDGE) * (stiffness / self.lattice.crossing))
 
+    def similarity_graph(self) -> Graph:
+        """Return the graph of the likeness alone."""
+        return self._weighted(self.likeness)
 
-def outline_graph(lattice: Lattice, values: Floats, present: Mask, options: GraphOptions) -> Graph:
-    """Return the graph in which a cell's side of outline costs about 1 on flat ground.
-
-    `values` has a row a node: shades, or tones if the options give α. Nodes that are not
-    `present` have no edges.
-    """
-    likeness = similarities(lattice.squared_steps(values), options, typical=1.0)
-    graph = lattice.graph((likeness + SHARP_EDGE) / lattice.crossing)
-    if present.all():
-        return graph
-    kept = np.flatnonzero(present.take(graph.u) & present.take(graph.v))
-    return Graph(graph.n_nodes, graph.u[kept], graph.v[kept], graph.weights[kept])
+    def _weighted(self, values: Floats) -> Graph:
+        graph, present = self.lattice.graph(values), self.present
+        if present.all():
+            return graph
+        kept = np.flatnonzero(present.take(graph.u) & present.take(graph.v))
+        return Graph(graph.n_nodes, graph.u[kept], graph.v[kept], graph.weights[kept])

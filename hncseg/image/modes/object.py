@@ -53,7 +53,7 @@ class ObjectMode(Mode[ObjectGoal, Outlines]):
             notes.append(f"Only {len(betas)} of {wanted} alternatives are distinct.")
         return replace(
             choice,
-            nc=normalized_cut(task.graph, choice.cells),
+            nc=normalized_cut(task.features.similarity_graph(), choice.cells),
             confidence=confidence(chain, choice.cells, self.marks),
             alternatives=tuple(map(chain.choice, betas)),
             notes=tuple(notes),

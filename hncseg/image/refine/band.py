@@ -13,7 +13,7 @@ import numpy as np
 from hncseg.arrays import Array, Floats, Integers, Mask
 from hncseg.cuts.solve import minimum_cut
 from hncseg.image.features.colours import Colours
-from hncseg.image.features.outline import outline_graph
+from hncseg.image.features.outline import Outlines
 from hncseg.image.grid.lattice import Lattice
 from hncseg.image.grid.neighborhood import grown, nearest_known, outline_of
 from hncseg.image.grid.window import bounds
@@ -106,11 +106,10 @@ class Refiner:
         neighbors = scene.options.neighbors
         lattice = Lattice.build(nodes.shape, neighbors, spacing=grid.spacing, keep=nodes)
         compared = shades if scene.options.alpha is None else scene.means(grid, cells)
-        graph = outline_graph(lattice, compared, scene.present(grid, cells), scene.options)
+        edges = Outlines.between(grid, lattice, compared, scene.present(grid, cells), scene.options)
         sources, sinks = self.marks.seeds(grid, cells)
         sources, sinks = np.where(free, sources, inside), np.where(free, sinks, ~inside)
-        stiffness = STIFFNESS / (nodes.ndim - 1)
-        return minimum_cut(graph, sources, sinks, np.ones(len(cells)), costs / stiffness)
+        return minimum_cut(edges.graph(STIFFNESS, grid), sources, sinks, np.ones(len(cells)), costs)
 
     def _shades(self, grid: WorkingGrid, cells: Integers) -> Floats:
         return self._colours.shades_of(self.scene.means(grid, cells))

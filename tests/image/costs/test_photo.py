@@ -90,7 +90,7 @@ def test_a_thin_outline_alone_bounds_what_is_marked():
 
 @pytest.mark.usefixtures("no_field")
 def test_of_two_alike_things_the_one_on_the_border_is_background():
-    image = np.where((BALL | (X > 205))[..., None], (200, 60, 50), (70, 120, 90))
+    image = np.where((BALL | (X > 215) | (Y < 20))[..., None], (200, 60, 50), (70, 120, 90))
     assert iou(hncseg.segment(image + grain(8, 2)[..., None]).mask, BALL) > 0.9
 
 
