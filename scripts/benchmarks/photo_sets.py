@@ -15,7 +15,7 @@ from hncseg.io.lists import read_boxes
 from hncseg.metrics.objects import iou
 
 IGNORED = 128
-FOLDS = 5  # the first is held out of every fit, and so is all of GrabCut
+FOLDS = 5  # the first is held out of every fit
 BOX_MARGIN = 10
 
 
@@ -70,7 +70,7 @@ def read_set(folder):
         yield Photo(
             folder.name,
             path.stem,
-            number % FOLDS == 0 or folder.name == "grabcut",
+            number % FOLDS == 0,
             np.array(Image.open(path).convert("RGB")),
             (truth > 0) & ~ignored,
             ignored,

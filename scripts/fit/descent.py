@@ -7,9 +7,9 @@ import numpy as np
 import optax
 
 
-def descend(loss, weights, project, samples, rng, *, steps, batch):
+def descend(loss, weights, project, samples, rng, *, steps, batch, rate):
     """Minimise the mean loss with Adam, and `project` the weights after each step."""
-    schedule = optax.warmup_cosine_decay_schedule(0, 0.01, 30, steps)
+    schedule = optax.warmup_cosine_decay_schedule(0, rate, 30, steps)
     adam = optax.chain(optax.clip_by_global_norm(1), optax.adamw(schedule, weight_decay=0.03))
     gradient = jax.jit(jax.value_and_grad(loss))
 

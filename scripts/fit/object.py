@@ -1,9 +1,10 @@
 """Fit the weights that turn the object's cues into odds. It needs the extra `fit`.
 
-    python scripts/fit/object.py --data DATA affinity saliency box marks detail
+    python scripts/fit/object.py --data DATA affinity saliency box marks box+ marks+ detail
 
-DATA holds ecssd, weizmann, coco, bsds and volumes/hippocampus. Each model builds on those before
-it. A fifth of each set is held out, and scripts/benchmarks/masks.py reports on that.
+DATA holds ecssd, weizmann, coco, grabcut, bsds and volumes/hippocampus. Each model builds on those
+before it, and + is a last turn from the stored weights. A fifth of each set is held out, and
+scripts/benchmarks/masks.py reports on that.
 """
 
 import argparse
@@ -28,6 +29,7 @@ HIDDEN, ROUNDS, CHANNELS = 24, 4, 2
 RANGES = (0.3, 3.0, 10.0)  # how fast each affinity falls with distance, before the fit
 # The columns of the descriptors that share a gain, so that no direction of colour is special.
 GROUPS = np.repeat(np.arange(8), [1, 2, 3, 3, 1, 1, 1, 3])
+POSITIVE = (*MONOTONE_CUES, "alike", "output")
 STEADINESS = 0.7  # the price of disagreeing with oneself on a slightly changed picture
 
 
@@ -87,7 +89,7 @@ def sizes_of(samples):
     return {name: values.shape[-1] for name, values in samples[0]["cues"].items()}
 
 
-def fit(weights, samples, rng, *, steps, batch, positive=()):
+def fit(weights, samples, rng, *, steps, batch, rate=0.01, positive=()):
     """Descend as if the cues were centred, and keep the weights that are named `positive`."""
     means = {
         name: np.mean([s["areas"] @ s["cues"][name].mean(axis=0) for s in samples[::5]], axis=0)
@@ -105,7 +107,8 @@ def fit(weights, samples, rng, *, steps, batch, positive=()):
         return loss_of(uncentred(weights), picture)
 
     start = project(uncentred(weights, -1))
-    return uncentred(descend(loss, start, project, samples, rng, steps=steps, batch=batch))
+    found = descend(loss, start, project, samples, rng, steps=steps, batch=batch, rate=rate)
+    return uncentred(found)
 
 
 def fit_affinity(sources, rng, effort):
@@ -135,9 +138,21 @@ def fit_marks(sources, rng, effort):
         fresh = [marks_sample(sources, weights) for _ in range(int(count * effort))]
         samples, n_naive = samples[n_naive:] + fresh, 0 if weights else len(fresh)
         weights = weights or new_weights(rng, sizes_of(samples), shape=False)
-        descend_from = partial(fit, positive=(*MONOTONE_CUES, "alike", "output"), batch=4)
+        descend_from = partial(fit, positive=POSITIVE, batch=4)
         weights = descend_from(weights, samples, rng, steps=int(steps * effort))
     return weights
+
+
+def finish_box(sources, rng, effort):
+    samples = [enclosure_sample(sources, "box", last=True) for _ in range(int(2000 * effort))]
+    return fit(weights_of("box"), samples, rng, steps=int(2000 * effort), batch=8, rate=0.004)
+
+
+def finish_marks(sources, rng, effort):
+    weights = weights_of("marks")
+    samples = [marks_sample(sources, weights, last=True) for _ in range(int(700 * effort))]
+    steps = int(2000 * effort)
+    return fit(weights, samples, rng, steps=steps, batch=4, rate=0.004, positive=POSITIVE)
 
 
 def fit_detail(sources, rng, effort):
@@ -150,7 +165,7 @@ def fit_detail(sources, rng, effort):
 
 def main():
     fits = {"affinity": fit_affinity, "saliency": fit_saliency, "box": fit_box}
-    fits |= {"marks": fit_marks, "detail": fit_detail}
+    fits |= {"marks": fit_marks, "box+": finish_box, "marks+": finish_marks, "detail": fit_detail}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("models", nargs="+", choices=fits)
     parser.add_argument("--data", type=Path, required=True)
@@ -158,9 +173,12 @@ def main():
     arguments = parser.parse_args()
     for model in arguments.models:
         print(model)
-        rng = np.random.default_rng(0)
+        rng = np.random.default_rng(model.count("+"))
         weights = fits[model](Sources(arguments.data, rng), rng, arguments.effort)
-        store(model, jax.tree.map(lambda w: np.asarray(w, float).round(3).tolist(), weights))
+        store(
+            model.rstrip("+"),
+            jax.tree.map(lambda w: np.asarray(w, float).round(3).tolist(), weights),
+        )
         weights_of.cache_clear()
 
 

@@ -23,6 +23,8 @@ SHARES = {
     "box": {"ecssd": 56, "weizmann": 10, "coco": 27, "scene": 3, "body": 1, "mri": 3},
     "marks": {"ecssd": 44, "weizmann": 8, "coco": 34, "bsds": 5, "scene": 5, "body": 1, "mri": 3},
 }
+# The last turn adds the few photos with strokes that people drew, and more plain scenes.
+LAST_SHARES = {"grabcut": 25, "scene": 14}
 PROBES = 800  # places at which two versions of a picture are compared
 DETAIL_CELLS = 1500
 HARMLESS = 0.06  # the IoU that a true mark may cost without a penalty
@@ -75,10 +77,14 @@ def padded(values):
     return np.pad(values.astype(np.float32), margins)
 
 
-def enclosure_sample(sources, model, twin=False):
+def shares_of(model, last):
+    return SHARES[model] | (LAST_SHARES if last else {})
+
+
+def enclosure_sample(sources, model, twin=False, last=False):
     """Return a picture without marks; with `twin`, also a slightly changed copy of it."""
     rng = sources.rng
-    _, image, truth = sources.draw(SHARES[model], one_of_many=model == "box")
+    _, image, truth, *_ = sources.draw(shares_of(model, last), one_of_many=model == "box")
     view = View.of(image, truth, some_box(rng, truth) if model == "box" else None)
     if not twin:
         return view.enclosure_sample()
@@ -103,10 +109,11 @@ class Case(NamedTuple):
 class User:
     """Marks a picture in several ways, reacting to the masks that some weights give."""
 
-    def __init__(self, sources, weights):
+    def __init__(self, sources, weights, last):
         self.rng, self.weights, self.truth = sources.rng, weights, np.True_
         while self.truth.all():
-            self.source, image, truth = sources.draw(SHARES["marks"], one_of_many=True)
+            drawn = sources.draw(shares_of("marks", last), one_of_many=True)
+            self.source, image, truth, *strokes = drawn
             boxed = self.rng.random() < (0.5 if self.source == "mri" else 0.1)
             self.view = View.of(image, truth, some_box(self.rng, truth) if boxed else None)
             self.truth = self.view.cells >= min(0.5, self.view.cells.max())
@@ -116,12 +123,15 @@ class User:
         beyond[marks.box or ...] = False
         self.blank = np.stack([np.zeros_like(self.truth), appearance.grid.touched(beyond)])
         self.blank &= ~self.truth
+        touched = appearance.grid.touched
+        self.strokes = [np.stack([touched(each == 1), touched(each == 2)]) for each in strokes]
 
     def cases(self):
         """Return eight cases: strokes, clicks on the largest errors, and clicks anywhere."""
         # COCO's outlines are too coarse to teach strokes, and its clutter is what clicks need.
         n_strokes = {"coco": 1, "bsds": 5, "mri": 5}.get(self.source, 4)
-        strokes = [some_strokes(self.rng, self.truth) | self.blank for _ in range(n_strokes)]
+        made_up = [some_strokes(self.rng, self.truth) for _ in range(n_strokes - len(self.strokes))]
+        strokes = [each | self.blank for each in self.strokes + made_up]
         corrections = self._corrections(self.rng.choice([5, 9], p=[0.8, 0.2]))
         chosen = self.rng.choice(len(corrections), 6 - n_strokes, replace=False)
         return [*map(self._case, strokes), *(corrections[k] for k in chosen), *self._stray_clicks()]
@@ -167,15 +177,15 @@ class User:
         return marked_parts(mask, sources) if sources.any() and not self.view.marks.box else mask
 
 
-def marks_sample(sources, weights):
-    user = User(sources, weights)
+def marks_sample(sources, weights, last=False):
+    user = User(sources, weights, last)
     cases = user.cases()
     return user.view.sample([case.cues for case in cases], [case.floor for case in cases])
 
 
 def detail_sample(sources):
     """Return some cells of a marked picture, most of them near the object's outline."""
-    user = User(sources, weights_of("marks"))
+    user = User(sources, weights_of("marks"), last=True)
     appearance, _, cells = user.view
     shares = appearance.superpixels.spread(appearance.superpixels.means(cells[None])[:, 0]).ravel()
     chances = 0.01 + shares * (1.1 - shares)

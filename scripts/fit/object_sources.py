@@ -28,6 +28,11 @@ class Sources:
             name: [(p.image, p.truth) for p in read_set(data / name) if not p.held_out]
             for name in ("ecssd", "weizmann", "coco")
         }
+        self.pictures["grabcut"] = [
+            (p.image, p.truth, *p.strokes.values())
+            for p in read_set(data / "grabcut")
+            if not p.held_out
+        ]
         self.pictures["bsds"] = [  # the second half, since the benchmark scribbles on the first
             (np.array(Image.open(p)), read_berkeley_truth(data / f"bsds/truth/{p.stem}.mat")[0])
             for p in sorted((data / "bsds/images").iterdir())[50:]
@@ -40,29 +45,28 @@ class Sources:
         ]
 
     def draw(self, shares, one_of_many=False):
-        """Return a source's name, chosen by these shares, and a picture of it with its truth."""
+        """Return a source's name, chosen by these shares, a picture, its truth and any strokes."""
         rng = self.rng
         name = rng.choice(list(shares), p=np.divide(list(shares.values()), sum(shares.values())))
         if name in ("scene", "body"):
             return name, *simulated(rng, 2 if name == "scene" else 3, one_of_many)
-        image, truth = self.pictures[name][rng.integers(len(self.pictures[name]))]
+        image, truth, *strokes = self.pictures[name][rng.integers(len(self.pictures[name]))]
         if name == "bsds":
             large = np.flatnonzero(np.bincount(truth.ravel()) > 0.02 * truth.size)
             truth = truth == rng.choice(large)
-        image, truth = cropped(rng, image, truth)
-        return name, image if name == "mri" else recoloured(rng, image), truth
+        window = some_crop(rng, truth)
+        image, *labels = (np.ascontiguousarray(each[window]) for each in (image, truth, *strokes))
+        return name, image if name == "mri" else recoloured(rng, image), *labels
 
 
-def cropped(rng, image, truth):
+def some_crop(rng, truth):
     """Cut some sides off, at most a little way into the object."""
     window = []
     for side, size in zip(bounds(truth), truth.shape, strict=True):
         room = np.minimum(np.add((side.start, size - side.stop), 0.05 * size), 0.3 * size)
         near, far = (rng.random(2) * room * rng.integers(2, size=2)).astype(int)
         window.append(slice(near, size - far))
-    if truth[*window].sum() < 0.7 * truth.sum():
-        return image, truth
-    return np.ascontiguousarray(image[*window]), np.ascontiguousarray(truth[*window])
+    return whole(truth.shape) if truth[*window].sum() < 0.7 * truth.sum() else tuple(window)
 
 
 def recoloured(rng, image):
@@ -113,6 +117,9 @@ def simulated(rng, ndim, one_of_many):
         reach = np.linalg.norm((places - centre) / radii, axis=-1).T
         reach += smooth_noise(rng, shape, 6) * rng.uniform(0, 0.2)
         labels[(reach < 1) & (reach > rng.choice([-9, 0.55], p=[0.85, 0.15]))] = label
+    if one_of_many and rng.random() < 0.2:  # two grounds that meet in a line
+        way = rng.normal(size=ndim) * (np.arange(ndim) >= rng.integers(ndim))
+        labels = ((places - shape * rng.uniform(0.3, 0.7, ndim)) @ way > 0).T * count
     if not labels.any():
         return simulated(rng, ndim, one_of_many)
     channels = rng.choice([1, 3]) if ndim == 2 else 1
@@ -121,7 +128,7 @@ def simulated(rng, ndim, one_of_many):
         tones[1:] = tones[1]
     contrast = np.linalg.norm(tones[-1] - tones[0])
     grains = np.full(count + 1, contrast * rng.choice([0, 0.4]) * rng.random())
-    if rng.random() < 0.2:
+    if rng.random() < 0.3:
         tones[:] = tones[0]
         grains[:] = rng.permutation([rng.uniform(1, 6), rng.uniform(15, 40)])[
             np.sign(range(count + 1))
