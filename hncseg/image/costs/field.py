@@ -50,7 +50,7 @@ class Field:
         if is_boxed or self.scene.is_flat or self._has_strokes(marks):
             return 0
         trust = min(max(1.25 * self.belief - 0.125, 0), 1)  # so that a photo pays for no search
-        if marks.inside is None or not trust:
+        if marks.inside is None or not trust or self._means_ground(marks):
             return trust
         areas = np.bincount(self.objects.ravel()) / self.objects.size * SUPERPIXELS
         areas[0] = math.inf
@@ -63,6 +63,9 @@ class Field:
         from hncseg.image.features.foreground import SURE
 
         objects, (sources, sinks) = self.objects, marks.seeds(self.grid)
+        if self._means_ground(marks):
+            odds = self.grid.resampled(-self.foreground.odds, grid)
+            return np.minimum(odds, earlier) if (objects[sinks] == 0).any() else odds
         areas = np.bincount(objects[objects > 0], minlength=1)
         marked, stays = np.zeros(len(areas), bool), 2 * areas > areas.sum()
         marked[objects[sinks]] = stays[objects[sources]] = True
@@ -103,6 +106,11 @@ class Field:
             return parts
         cues = object_cues(self.foreground.contrast, parts)
         return parts * np.append(False, log_odds(fitted("field object"), cues) > 0)[parts]
+
+    def _means_ground(self, marks: Marks) -> bool:
+        """Where the ground is no larger than what stands on it, the marks say which is which."""
+        marked = self.objects[marks.seeds(self.grid)[0]]
+        return marked.size > 0 and not marked.any() and bool((self.objects > 0).mean() >= 1 / 2)
 
     def _has_strokes(self, marks: Marks) -> bool:
         """Whether one object mark alone would fill a superpixel, as no click or dab does."""
