@@ -14,6 +14,7 @@ from hncseg.image.features.combining import log_odds
 from hncseg.image.features.plainness import plainness
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Marks
+from hncseg.image.refine.marks import filled_parts
 from hncseg.image.scene import Scene
 from hncseg.image.weights import fitted
 
@@ -116,8 +117,5 @@ class Field:
         """Whether one object mark alone would fill a superpixel, as no click or dab does."""
         if marks.inside is None:
             return False
-        from scipy.ndimage import label
-
         marked = marks.seeds(self.coarse)[0]
-        strokes = label(marked, np.ones((3,) * marked.ndim))[0][marked]
-        return bool(np.bincount(strokes).max() > max(marked.size / SUPERPIXELS, 3**marked.ndim))
+        return filled_parts(marked, marked)[1] > max(marked.size / SUPERPIXELS, 3**marked.ndim)
