@@ -1,6 +1,6 @@
 """Best paths through a graph, by sweeping its edges forwards and back until nothing changes.
 
-On a grid's edges, in order, this takes a tenth of the time of SciPy's Dijkstra.
+SciPy's Dijkstra takes no starting distances, finds no lowest passes, and is slow to import.
 """
 
 import numpy as np
