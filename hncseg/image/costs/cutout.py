@@ -8,6 +8,7 @@ import numpy as np
 
 from hncseg.arrays import Floats
 from hncseg.image.costs.field import MOST_CELLS
+from hncseg.image.grid.neighborhood import border_share
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Marks
 from hncseg.image.scene import Scene
@@ -32,7 +33,7 @@ class Cutout:
         scene, valid = self.scene, self.scene.original.valid
         if valid is None or not valid.any():
             return 0
-        if np.mean([valid.take([0, -1], axis).mean() for axis in range(valid.ndim)]) > 1 / 4:
+        if border_share(valid) > 1 / 4:
             return 0
         # NaN marks what was not measured, so its shape says nothing.
         has_alpha = valid.ndim == 2 and scene.original.pixels.dtype.kind != "f"

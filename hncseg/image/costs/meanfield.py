@@ -23,7 +23,7 @@ class Context(NamedTuple):
     Attributes
     ----------
     affinities
-        For each range, the share of its say that each superpixel gives to each other one.
+        How much each superpixel heeds each other one.
     offsets
         The place in the box, or else in the picture, from −1 to 1 along each axis.
     """

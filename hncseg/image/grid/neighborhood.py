@@ -33,6 +33,11 @@ def outline_of(labels: Array, width: int = 1) -> Mask:
     return outline
 
 
+def border_share(mask: Mask) -> float:
+    """Return how much of the picture's border the mask holds, with each side counting alike."""
+    return float(np.mean([mask.take([0, -1], axis).mean() for axis in range(mask.ndim)]))
+
+
 def nearest_known(values: Array, known: Mask) -> Array:
     """Give each place that is not known the value of the nearest that is, if there is one."""
     if known.all() or not known.any():

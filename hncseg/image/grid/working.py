@@ -127,13 +127,6 @@ class WorkingGrid:
         centres = ((edges[:-1] + edges[1:]) / 2 - own[0]) / (own[1] - own[0]) - 0.5
         return centres.clip(0, self.shape[axis] - 1).astype(np.float32)
 
-    def pixels_of(self, part: Window) -> Window:
-        """Return the window of the picture that a window of cells touches."""
-        return tuple(
-            slice(math.floor(edges[side.start]), math.ceil(edges[side.stop]))
-            for edges, side in zip(self._edges, part, strict=True)
-        )
-
     def centres(self) -> tuple[Floats, ...]:
         """Return the cells' centres along each axis, in pixels, shaped to broadcast."""
         return np.ix_(*((edges[:-1] + edges[1:]) / 2 for edges in self._edges))

@@ -7,6 +7,7 @@ import numpy as np
 from hncseg.arrays import Mask
 from hncseg.image.costs.meanfield import belief
 from hncseg.image.features.combining import log_odds
+from hncseg.image.grid.neighborhood import border_share
 from hncseg.image.hints import Marks
 from hncseg.image.modes.odds_chain import OddsChain
 from hncseg.image.weights import fitted
@@ -44,10 +45,9 @@ def cut_confidence(nc: float | None, mask: Mask, marks: Marks) -> float:
 
 def cut_cues(nc: float, mask: Mask, marks: Marks) -> dict[str, float]:
     """Return how cheap the outline is, how much it holds, how much of the border, and the hints."""
-    border = np.mean([mask.take([0, -1], axis).mean() for axis in range(mask.ndim)])
     return {
         "nc": math.log(nc * mask.size ** (1 / mask.ndim) + 1e-3),
         "area": math.log(mask.mean() + 1e-3),
-        "border": float(border),
+        "border": border_share(mask),
         "box": float(marks.box is not None),
     }
