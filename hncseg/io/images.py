@@ -3,7 +3,7 @@
 import io
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,11 +12,11 @@ import numpy as np
 from hncseg.arrays import Array
 from hncseg.errors import InputError
 from hncseg.image.axes import has_channels
+from hncseg.io.formats import Format, format_of
 from hncseg.io.raster import Raster, check_size
 from hncseg.options import MAX_MEGAPIXELS
 
-TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-NPY_MAGIC = b"\x93NUMPY"
+TEXT_FIELDS = ("Software", "Description", "Comment")
 
 
 def read_images(
@@ -93,36 +93,58 @@ def read_array(path: Path, *, max_megapixels: float = MAX_MEGAPIXELS) -> Array:
 
 
 def read_fields(path: Path) -> dict[str, str]:
-    """Return the Software and Comment fields of a PNG or TIFF; nothing for any other file."""
-    from hncseg.io.photos import open_with_pillow
+    """Return the Software, Description and Comment in an image's header; nothing if it has none."""
+    with suppress(Exception), _open_regular(path) as file:  # as in naming_faults
+        match format_of(file):
+            case Format.PNG:
+                from PIL.PngImagePlugin import PngImageFile
 
-    try:
-        with path.open("rb") as file:
-            if file.read(4) in TIFF_MAGIC:
-                from hncseg.io.tiff import read_software
+                fields = PngImageFile(file).info
+                return {key: fields[key] for key in TEXT_FIELDS if key in fields}
+            case Format.TIFF:
+                import imageio.v3 as iio
 
-                return {"Software": read_software(file)}
-            fields = open_with_pillow(file, ("PNG",), 1e9).info
-            return {key: fields[key] for key in ("Software", "Comment") if key in fields}
-    except Exception:  # as in naming_faults
-        return {}
+                tags = iio.immeta(file, plugin="tifffile", index=..., page=0)
+                return {"Software": tags["software"], "Description": tags["description"]}
+    return {}
+
+
+def files_of_set(path: Path) -> list[Path]:
+    """Return the files that exist of the OME data set that `path` is part of, or else it alone.
+
+    Each of them gives the same list, and reading any TIFF among them gives the whole set.
+    """
+    with suppress(Exception), _open_regular(path) as file:  # reading it will name the fault
+        if format_of(file) is Format.TIFF:
+            import tifffile
+
+            from hncseg.io.ome import data_set
+
+            with tifffile.TiffFile(file) as tiff:
+                return [each for each in data_set(tiff, path).files if each.is_file()]
+    return [path]
+
+
+def _open_regular(path: Path) -> BinaryIO:
+    """Open a file for a look at its header. A pipe would wait, and then lose what was read."""
+    return path.open("rb") if path.is_file() else io.BytesIO()
 
 
 def _decode(file: BinaryIO, max_megapixels: float) -> list[Raster]:
-    start = file.read(len(NPY_MAGIC))
-    file.seek(0)
-    if not start:
+    if not file.read(1):
         raise InputError("the file is empty")
-    if start == NPY_MAGIC:
-        return [_read_npy(file, max_megapixels)]
     # Each library is loaded by the first file that needs it.
-    if start.startswith(TIFF_MAGIC):
-        from hncseg.io.tiff import read_tiff
+    match format_of(file):
+        case Format.NPY:
+            return [_read_npy(file, max_megapixels)]
+        case Format.TIFF:
+            from hncseg.io.tiff import read_tiff
 
-        return read_tiff(file, max_megapixels)
-    from hncseg.io.photos import read_photo
+            return read_tiff(file, max_megapixels)
+        case _:
+            from hncseg.io.photos import read_photo
 
-    return read_photo(file, max_megapixels)
+            return read_photo(file, max_megapixels)
 
 
 def _read_npy(file: BinaryIO, max_megapixels: float) -> Raster:

@@ -15,7 +15,8 @@ import tifffile
 
 from hncseg.arrays import Array
 from hncseg.errors import InputError
-from hncseg.io.images import NPY_MAGIC, TIFF_MAGIC, naming_faults, read_images
+from hncseg.io.formats import Format, format_of
+from hncseg.io.images import naming_faults, read_images
 from hncseg.io.photos import swaps, upright
 from hncseg.io.raster import PixelSize, check_size
 from hncseg.io.tiff import (
@@ -148,12 +149,11 @@ def _open_pages(name: str, source: Path | bytes, handles: ExitStack, limit: floa
     if isinstance(source, Path) and not source.is_file():  # a pipe can be read only once
         source = source.read_bytes()
     file = io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
-    start = handles.enter_context(file).read(len(NPY_MAGIC))
-    file.seek(0)
-    if start.startswith(TIFF_MAGIC):
+    form = format_of(handles.enter_context(file))
+    if form is Format.TIFF:
         # Only this file's pages: of an OME series, the others are joined by naming them.
         return _tiff_pages(handles.enter_context(tifffile.TiffFile(file, _multifile=False)))
-    if start == NPY_MAGIC:
+    if form is Format.NPY:
         if isinstance(source, Path):
             # A map of its own for each page, so that what has been read leaves memory again.
             return _array_pages(lambda: np.lib.format.open_memmap(source, "r"))

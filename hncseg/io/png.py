@@ -1,68 +1,81 @@
-"""Writing PNG, fast and at 8 or 16 bits.
+"""Writing PNG at 8 or 16 bits, and the chunks that say what its colours mean.
 
-Pillow cannot write 16-bit colour and libpng's binding writes no metadata. Putting the chunks
-together here also lets libdeflate compress, in half their time.
+Pillow cannot write 16-bit colour and libpng's binding writes no text, so libpng encodes the pixels
+and Pillow adds the other chunks.
 """
 
+import io
 import struct
 import zlib
-from typing import Any
+from collections.abc import Iterable
+from typing import BinaryIO
 
 import imagecodecs
 import numpy as np
+from imagecodecs import PNG
+from PIL.PngImagePlugin import ChunkStream, putchunk
 
 from hncseg.arrays import Array
-from hncseg.io.raster import METRES, PixelSize
-from hncseg.io.signature import SIGNATURE
+from hncseg.io.raster import METRES, Chunk, PixelSize
+from hncseg.io.signature import SIGNATURE, VERSION_MARK
 
-# The fastest level, with one filter for all rows: somewhat more bytes in a fraction of the time.
-LEVEL, FILTER_UP = 1, 2
-MAGIC = b"\x89PNG\r\n\x1a\n"
-COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by the number of channels
-DATA_CHUNK_BYTES = 2**22  # libpng's readers refuse much larger chunks
+MAGIC_BYTES, CRC_BYTES = 8, 4
 HEADER_BYTES = 33  # the magic number and the IHDR chunk, which other chunks must follow
+COLOUR_CHUNKS = (b"gAMA", b"cHRM", b"sRGB", b"cICP", b"mDCV", b"cLLI")
 
 
 def encode_png(
-    samples: Array, size: PixelSize | None = None, *, profile: bytes | None = None
+    samples: Array,
+    size: PixelSize | None = None,
+    *,
+    profile: bytes | None = None,
+    colour_tags: Iterable[Chunk] = (),
 ) -> bytes:
     """Return a PNG of uint8 or uint16 samples: grey or RGB, with or without alpha."""
-    height, width, channels = np.atleast_3d(samples).shape
-    header = struct.pack(">IIBB3x", width, height, 8 * samples.itemsize, COLOUR_TYPES[channels])
-    chunks = [_chunk(b"IHDR", header), _text("Software", SIGNATURE)]
-    if profile and profile[16:20] == (b"RGB " if channels > 2 else b"GRAY"):
-        chunks.append(_chunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(profile)))
+    samples = np.ascontiguousarray(np.atleast_3d(samples))
+    chunks = list(colour_tags)
+    if profile and profile[16:20] == (b"RGB " if samples.shape[-1] > 2 else b"GRAY"):
+        # libpng would refuse the whole picture for a flaw in the profile that viewers overlook.
+        chunks.append((b"iCCP", b"ICC profile\0\0" + zlib.compress(profile)))
     if size and size.unit in METRES:
         per_metre = [round(1 / (step * METRES[size.unit])) for step in (size.x, size.y)]
         if all(0 < count < 2**31 for count in per_metre):
-            chunks.append(_chunk(b"pHYs", struct.pack(">IIB", *per_metre, 1)))
-    lines: Any = _filtered(samples)
-    data = memoryview(imagecodecs.deflate_encode(lines, level=LEVEL))
-    starts = range(0, len(data), DATA_CHUNK_BYTES)
-    chunks += [_chunk(b"IDAT", data[start : start + DATA_CHUNK_BYTES]) for start in starts]
-    return b"".join([MAGIC, *chunks, _chunk(b"IEND", b"")])
+            chunks.append((b"pHYs", struct.pack(">IIB", *per_metre, 1)))
+    # The fastest settings: somewhat more bytes in a fraction of the time.
+    png = imagecodecs.png_encode(
+        samples, PNG.COMPRESSION.SPEED, strategy=PNG.STRATEGY.RLE, filter=PNG.FILTER.UP
+    )
+    return _with_chunks(bytes(png), [*_signature(), *chunks])
 
 
 def sign_png(png: bytes, *, comment: str = "") -> bytes:
     """Mark another library's PNG as written by hncseg, and add a comment to it."""
-    fields = _text("Software", SIGNATURE) + (_text("Comment", comment) if comment else b"")
-    return png[:HEADER_BYTES] + fields + png[HEADER_BYTES:]
+    return _with_chunks(png, _signature() + ([_text("Comment", comment)] if comment else []))
 
 
-def _filtered(samples: Array) -> Array:
-    """Return each row's bytes less those of the row above, after the filter's number."""
-    big_endian = np.ascontiguousarray(samples, samples.dtype.newbyteorder(">"))
-    rows = big_endian.reshape(len(samples), -1).view(np.uint8)
-    lines = np.empty((len(rows), 1 + rows.shape[1]), np.uint8)
-    lines[:, 0], lines[0, 1:] = FILTER_UP, rows[0]
-    np.subtract(rows[1:], rows[:-1], out=lines[1:, 1:])
-    return lines
+def read_colour_tags(file: BinaryIO) -> tuple[Chunk, ...]:
+    """Return a PNG's chunks about colour, other than its profile, as they are stored."""
+    file.seek(MAGIC_BYTES)
+    stream, tags = ChunkStream(file), {}
+    while True:
+        kind, start, length = stream.read()
+        if kind == b"IDAT":
+            return tuple(tags.items())
+        if kind in COLOUR_CHUNKS:
+            tags[kind] = file.read(length)
+        file.seek(start + length + CRC_BYTES)
 
 
-def _text(key: str, text: str) -> bytes:
-    return _chunk(b"tEXt", f"{key}\0{text}".encode("latin-1"))
+def _signature() -> list[Chunk]:
+    return [_text("Software", SIGNATURE), _text("Description", VERSION_MARK)]
 
 
-def _chunk(kind: bytes, content: bytes | memoryview) -> bytes:
-    body = kind + content
-    return struct.pack(">I", len(content)) + body + struct.pack(">I", zlib.crc32(body))
+def _text(key: str, text: str) -> Chunk:
+    return b"tEXt", f"{key}\0{text}".encode("latin-1")
+
+
+def _with_chunks(png: bytes, chunks: Iterable[Chunk]) -> bytes:
+    added = io.BytesIO()
+    for chunk in chunks:
+        putchunk(added, *chunk)
+    return b"".join([png[:HEADER_BYTES], added.getvalue(), memoryview(png)[HEADER_BYTES:]])

@@ -10,6 +10,8 @@ from hncseg.arrays import Array
 from hncseg.errors import InputError
 from hncseg.image.picture import Picture
 
+type Chunk = tuple[bytes, bytes]  # of a PNG: its kind and its content
+
 SCREEN_DPI = (72, 96)
 METRES = {"inch": 0.0254, "m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9}
 

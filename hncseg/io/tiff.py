@@ -45,12 +45,6 @@ def read_tiff(file: BinaryIO, max_megapixels: float) -> list[Raster]:
         return [volume] if volume else rasters
 
 
-def read_software(file: BinaryIO) -> str:
-    """Return the name of the program that wrote a TIFF."""
-    with tifffile.TiffFile(file, offset=0) as tiff:
-        return tiff.pages.first.software
-
-
 def tiff_parts(tiff: tifffile.TiffFile) -> list[Any]:
     """Return the file's series or, if it describes none, its pages; never its thumbnails."""
     described = tiff.series and tiff.series[0].kind != "generic"

@@ -10,7 +10,7 @@ from tifffile import EXTRASAMPLE, RESUNIT
 
 from hncseg.arrays import Array
 from hncseg.io.raster import PixelSize
-from hncseg.io.signature import SIGNATURE
+from hncseg.io.signature import RESULTS_VERSION, SIGNATURE, VERSION_KEY
 from hncseg.io.tiff import UNITS
 
 SETTINGS: dict[str, Any] = {
@@ -46,7 +46,7 @@ def encode_tiff(
             options = SETTINGS | tags | _channels(samples.shape[-1], alpha)
             if samples.shape[-1] == 1:
                 samples, axes = samples[..., 0], axes[:-1]
-            notes = {"axes": axes, **scale}
+            notes = {"axes": axes, **scale, VERSION_KEY: RESULTS_VERSION}
             writer.write(samples, metadata=notes, iccprofile=profile, maxworkers=1, **options)
     return buffer.getvalue()
 

@@ -11,8 +11,7 @@ from hncseg.io.raster import PixelSize
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
 @pytest.mark.parametrize("shape", [(1, 1), (9, 7), (9, 7, 2), (1, 7, 3), (9, 1, 4)])
-def test_libpng_reads_back_every_layout(dtype, shape, monkeypatch):
-    monkeypatch.setattr(png, "DATA_CHUNK_BYTES", 20)
+def test_libpng_reads_back_every_layout(dtype, shape):
     samples = np.random.default_rng(0).integers(0, np.iinfo(dtype).max, shape, dtype)[::-1]
     decoded = imagecodecs.png_decode(png.encode_png(samples))
     assert decoded.dtype == dtype
