@@ -8,23 +8,21 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
 import numpy as np
 import tifffile
 
 from hncseg.arrays import Array
 from hncseg.errors import InputError
+from hncseg.io.faults import naming_faults
 from hncseg.io.formats import Format, format_of
-from hncseg.io.images import naming_faults, read_images
+from hncseg.io.images import read_images
 from hncseg.io.photos import swaps, upright
-from hncseg.io.raster import PixelSize, check_size
-from hncseg.io.tiff import (
-    CHANNEL_AXES,
-    check_whole,
-    pixel_size,
-    tiff_parts,
-)
+from hncseg.io.raster import check_size
+from hncseg.io.tiff_calibration import pixel_sizes
+from hncseg.io.tiff_layout import CHANNEL_AXES, check_whole, tiff_parts
+from hncseg.io.units import PixelSize
 from hncseg.options import MAX_MEGAPIXELS
 
 FRAMES_COUNTED = 100  # toward the limit on a file's pixels: the fewest that a search holds
@@ -148,7 +146,7 @@ def _choose(what: str, count: int) -> InputError:
 def _open_pages(name: str, source: Path | bytes, handles: ExitStack, limit: float) -> Pages:
     if isinstance(source, Path) and not source.is_file():  # a pipe can be read only once
         source = source.read_bytes()
-    file = io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+    file: BinaryIO = io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
     form = format_of(handles.enter_context(file))
     if form is Format.TIFF:
         # Only this file's pages: of an OME series, the others are joined by naming them.
@@ -200,7 +198,7 @@ def _tiff_pages(tiff: tifffile.TiffFile) -> Pages:
         axes, shape = "T" + axes[1:], (int(starts[-1]) // math.prod(shape[1:]), *shape[1:])
     sides = (key.imagelength, key.imagewidth)[:: -1 if swaps(orientation) else 1]
     page_shape = (*sides, key.size // math.prod(sides))
-    return Pages(axes, shape, page_shape, read, pixel_size(tiff, key))
+    return Pages(axes, shape, page_shape, read, pixel_sizes(tiff, [first])[0])
 
 
 def _read_page(part: Any, number: int) -> Array:

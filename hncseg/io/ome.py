@@ -1,10 +1,13 @@
 """What OME's XML says: which files make a data set, and the size of each image's voxels."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 import tifffile
+
+from hncseg.io.units import PixelSize, convert, unit_name
 
 
 class DataSet(NamedTuple):
@@ -35,9 +38,25 @@ def data_set(tiff: tifffile.TiffFile, path: Path) -> DataSet:
     if not holder.is_file():
         return DataSet([path, holder], path)
     if holder.name.lower().endswith((".ome", ".xml")):
-        return DataSet([*_members(_parse(holder.read_bytes()), path), holder], path, holder)
-    with tifffile.TiffFile(holder) as master:
-        return DataSet(_members(_parse(master.ome_metadata), holder), holder)
+        whole = DataSet([*_members(_parse(holder.read_bytes()), path), holder], path, holder)
+    else:
+        with tifffile.TiffFile(holder) as master:
+            whole = DataSet(_members(_parse(master.ome_metadata), holder), holder)
+    return whole if path in whole.files else DataSet([path], path)
+
+
+def voxel_sizes(xml: str | None) -> list[PixelSize | None]:
+    """Return the size in microns for each image that has pages, which tifffile makes a series."""
+    sizes: list[PixelSize | None] = []
+    for pixels in _parse(xml).iterfind(".//{*}Pixels[{*}TiffData]"):
+        x, y, z = (_microns(pixels, f"PhysicalSize{axis}") for axis in "XYZ")
+        sizes.append(PixelSize(x, y or x, z, "um") if x else None)
+    return sizes
+
+
+def _microns(pixels: ElementTree.Element, key: str) -> float | None:
+    length, unit = abs(float(pixels.get(key, 0))), unit_name(pixels.get(f"{key}Unit", "um"))
+    return convert(length, unit, "um") if 0 < length < math.inf else None
 
 
 def _members(root: ElementTree.Element, path: Path) -> list[Path]:

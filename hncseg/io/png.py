@@ -16,12 +16,13 @@ from imagecodecs import PNG
 from PIL.PngImagePlugin import ChunkStream, putchunk
 
 from hncseg.arrays import Array
-from hncseg.io.raster import METRES, Chunk, PixelSize
+from hncseg.io.raster import Chunk
 from hncseg.io.signature import SIGNATURE, VERSION_MARK
+from hncseg.io.units import METRES, PixelSize
 
 MAGIC_BYTES, CRC_BYTES = 8, 4
 HEADER_BYTES = 33  # the magic number and the IHDR chunk, which other chunks must follow
-COLOUR_CHUNKS = (b"gAMA", b"cHRM", b"sRGB", b"cICP", b"mDCV", b"cLLI")
+COLOUR_CHUNK_BYTES = {b"gAMA": 4, b"cHRM": 32, b"sRGB": 1, b"cICP": 4, b"mDCV": 24, b"cLLI": 8}
 
 
 def encode_png(
@@ -56,12 +57,13 @@ def sign_png(png: bytes, *, comment: str = "") -> bytes:
 def read_colour_tags(file: BinaryIO) -> tuple[Chunk, ...]:
     """Return a PNG's chunks about colour, other than its profile, as they are stored."""
     file.seek(MAGIC_BYTES)
-    stream, tags = ChunkStream(file), {}
+    stream = ChunkStream(file)
+    tags: dict[bytes, bytes] = {}
     while True:
         kind, start, length = stream.read()
         if kind == b"IDAT":
             return tuple(tags.items())
-        if kind in COLOUR_CHUNKS:
+        if COLOUR_CHUNK_BYTES.get(kind) == length:
             tags[kind] = file.read(length)
         file.seek(start + length + CRC_BYTES)
 

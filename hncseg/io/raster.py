@@ -2,34 +2,24 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from hncseg.arrays import Array
 from hncseg.errors import InputError
 from hncseg.image.picture import Picture
+from hncseg.io.units import PixelSize
 
 type Chunk = tuple[bytes, bytes]  # of a PNG: its kind and its content
-
-SCREEN_DPI = (72, 96)
-METRES = {"inch": 0.0254, "m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9}
+type ScanHeader = Any  # nibabel's Nifti1Header or Nifti2Header; nibabel is an extra
 
 
-@dataclass(frozen=True)
-class PixelSize:
-    """The width, height and depth of a pixel in `unit`, which is "" if the file names none."""
+class Position(NamedTuple):
+    """The slice and the time point of its file that a raster starts at, from 0."""
 
-    x: float
-    y: float
-    z: float | None = None
-    unit: str = ""
-
-    @property
-    def is_measured(self) -> bool:
-        """Tell a real size from none, and from what programs write when they know none."""
-        inches = self.x * METRES.get(self.unit, 0) / METRES["inch"]
-        return bool(self.unit) and all(abs(inches * dpi - 1) > 1e-3 for dpi in SCREEN_DPI)
+    z: int = 0
+    t: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +36,12 @@ class Raster:
         The ICC profile that `pixels` are in.
     indices
         What a palette or white-is-zero image stores for each pixel.
+    stored
+        The file's own values, with channels last, if `pixels` are not those.
+    colour_tags
+        What a PNG says about its colours, other than a profile.
+    scan
+        The header of the NIfTI file that the raster is all or part of.
     """
 
     pixels: Array
@@ -53,11 +49,20 @@ class Raster:
     profile: bytes | None = None
     pixel_size: PixelSize | None = None
     indices: Array | None = None
+    stored: Array | None = None
+    colour_tags: tuple[Chunk, ...] = ()
+    position: Position = Position()  # noqa: RUF009 (immutable)
+    scan: ScanHeader | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
         """The shape of a mask of this raster."""
         return self.pixels.shape[:-1]
+
+    @property
+    def values(self) -> Array:
+        """What is measured: the values in the file, whatever a viewer makes of them."""
+        return self.pixels if self.stored is None else self.stored
 
     @cached_property
     def picture(self) -> Picture:
@@ -76,7 +81,11 @@ class Raster:
         if len(self.shape) == 2:
             return [self]
         return [
-            replace(self, **{name: array[z] for name, array in self._arrays().items()})
+            replace(
+                self,
+                position=self.position._replace(z=z),
+                **{name: array[z] for name, array in self._arrays().items()},
+            )
             for z in range(self.shape[0])
         ]
 
@@ -92,6 +101,11 @@ class Raster:
 
     def _arrays(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+
+
+def full_scale(samples: Array) -> int:
+    """Return the value of white, and of full opacity, in an array's type."""
+    return 1 if samples.dtype.kind == "f" else int(np.iinfo(samples.dtype).max)
 
 
 def check_size(pixels: int, channels: int, max_megapixels: float) -> None:

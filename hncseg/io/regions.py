@@ -13,16 +13,23 @@ from scipy import ndimage
 from skimage import measure
 
 from hncseg.arrays import Array, Mask
-from hncseg.io.raster import Raster
+from hncseg.io.raster import Position, Raster
 from hncseg.io.spreadsheet import encode_csv
 
 type Window = tuple[slice, ...]
 
 
-def encode_geojson(planes: Sequence[Array]) -> bytes:
-    """Return a feature for each region of each plane; its polygons follow the pixels' edges."""
+def encode_geojson(planes: Sequence[Array], positions: Sequence[Position] = ()) -> bytes:
+    """Return a feature for each region of each plane; its polygons follow the pixels' edges.
+
+    Without `positions`, the planes are the slices of one volume.
+    """
+    positions = positions or [Position(z) for z in range(len(planes))]
+    is_stack = set(positions) != {Position()}
     features = []
-    for number, labels in enumerate(planes):
+    for number, (labels, position) in enumerate(zip(planes, positions, strict=True)):
+        # QuPath's member, in which a channel of −1 means all of them.
+        place = {"plane": {"c": -1, **position._asdict()}} if is_stack else {}
         for label, window, inside in _regions(labels):
             polygons = [_rings(piece, window, part) for _, part, piece in _pieces(inside)]
             kind, shape = ("MultiPolygon", polygons) if polygons[1:] else ("Polygon", polygons[0])
@@ -30,7 +37,7 @@ def encode_geojson(planes: Sequence[Array]) -> bytes:
             features.append(
                 {
                     "type": "Feature",
-                    "geometry": {"type": kind, "coordinates": shape},
+                    "geometry": {"type": kind, "coordinates": shape, **place},
                     "properties": properties | ({"slice": number} if len(planes) > 1 else {}),
                 }
             )
@@ -144,7 +151,7 @@ def _measure(region: Any, raster: Raster) -> dict[str, object]:
     if inside.ndim == 2:
         shapes = ("perimeter", "axis_major_length", "axis_minor_length", "eccentricity")
         row |= {title: round(float(region[title]), 3) for title in shapes}
-    means = raster.pixels[window][inside].mean(axis=0, dtype=np.float64)
+    means = raster.values[window][inside].mean(axis=0, dtype=np.float64)
     titles = [f"mean_{k + 1}" for k in range(len(means))] if len(means) > 1 else ["mean"]
     row |= {title: float(f"{mean:.7g}") for title, mean in zip(titles, means, strict=True)}
     size = raster.pixel_size

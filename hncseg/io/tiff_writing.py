@@ -9,19 +9,20 @@ import tifffile
 from tifffile import EXTRASAMPLE, RESUNIT
 
 from hncseg.arrays import Array
-from hncseg.io.raster import PixelSize
 from hncseg.io.signature import RESULTS_VERSION, SIGNATURE, VERSION_KEY
-from hncseg.io.tiff import UNITS
+from hncseg.io.tiff_calibration import UNITS
+from hncseg.io.units import PixelSize
 
 SETTINGS: dict[str, Any] = {
     "software": SIGNATURE,
     "compression": "zlib",
     "compressionargs": {"level": 1},
+    "maxworkers": 1,
 }
 
 
 def encode_tiff(
-    images: Iterable[Array],
+    images: Sequence[Array],
     size: PixelSize | None = None,
     *,
     profile: bytes | None = None,
@@ -29,26 +30,48 @@ def encode_tiff(
 ) -> bytes:
     """Return a TIFF of pictures (height, width, channels) or volumes (depth, height, ...).
 
-    With `alpha`, the last channel is opacity. A sequence of like images becomes a time series;
-    an iterator's images stay apart, and are never in memory all at once.
+    With `alpha`, the last channel is opacity. Like images become a time series.
     """
-    tags, scale = _scale(size)
-    imagej, time = False, ""
-    if isinstance(images, Sequence) and len({(each.shape, each.dtype) for each in images}) == 1:
-        # ImageJ's form is the one in which viewers find microns and the distance between slices.
-        imagej = bool(scale) and not alpha and images[0].dtype.char in "BH"
-        if len(images) > 1:
-            images, time = [np.stack(images)], "T"
+    if len({(each.shape, each.dtype) for each in images}) > 1:
+        return encode_tiff_pages(((each, size) for each in images), profile=profile, alpha=alpha)
+    samples, time = (images[0], "") if len(images) == 1 else (np.stack(images), "T")
+    axes = time + "ZYX"[1 - images[0].ndim :]
+    options = _options(samples, axes, size, alpha)
+    if size and (size.unit or size.z):
+        # ImageJ's description is where viewers find microns and the distance between slices.
+        # tifffile's own ImageJ mode would refuse alpha at 16 bits, and 32-bit labels.
+        notes = options["metadata"] | {"axes": axes}
+        if "Z" in axes and not size.z:
+            notes["zunit"] = "pixel"  # or else slices would be taken to lie one `unit` apart
+        description = tifffile.imagej_description(samples.shape[:-1], **notes)
+        options |= {"description": description, "metadata": None}
     buffer = io.BytesIO()
-    with tifffile.TiffWriter(buffer, imagej=imagej) as writer:
-        for samples in images:
-            axes = time + "ZYXS"[len(time) - samples.ndim :]
-            options = SETTINGS | tags | _channels(samples.shape[-1], alpha)
-            if samples.shape[-1] == 1:
-                samples, axes = samples[..., 0], axes[:-1]
-            notes = {"axes": axes, **scale, VERSION_KEY: RESULTS_VERSION}
-            writer.write(samples, metadata=notes, iccprofile=profile, maxworkers=1, **options)
+    tifffile.imwrite(buffer, iccprofile=profile, **options)
     return buffer.getvalue()
+
+
+def encode_tiff_pages(
+    pages: Iterable[tuple[Array, PixelSize | None]],
+    *,
+    profile: bytes | None = None,
+    alpha: bool = False,
+) -> bytes:
+    """Return a TIFF of images that stay apart, and that are never in memory all at once."""
+    buffer = io.BytesIO()
+    with tifffile.TiffWriter(buffer) as writer:
+        for samples, size in pages:
+            axes = "ZYX"[1 - samples.ndim :]
+            writer.write(iccprofile=profile, **_options(samples, axes, size, alpha))
+    return buffer.getvalue()
+
+
+def _options(samples: Array, axes: str, size: PixelSize | None, alpha: bool) -> dict[str, Any]:
+    """Return tifffile's arguments for an image, whose `axes` leave out the channels."""
+    tags, notes = _scale(size)
+    channels = samples.shape[-1]
+    data, axes = (samples[..., 0], axes) if channels == 1 else (samples, axes + "S")
+    metadata = {"axes": axes, **notes, VERSION_KEY: RESULTS_VERSION}
+    return SETTINGS | tags | _channels(channels, alpha) | {"data": data, "metadata": metadata}
 
 
 def _scale(size: PixelSize | None) -> tuple[dict[str, Any], dict[str, Any]]:

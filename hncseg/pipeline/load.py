@@ -10,8 +10,9 @@ import numpy as np
 from hncseg.arrays import Array
 from hncseg.errors import InputError, OptionError
 from hncseg.image.hints import Hints
-from hncseg.io.images import read_array, read_image, read_images
-from hncseg.io.raster import PixelSize, Raster
+from hncseg.io.images import read_array, read_images, read_scan_header, read_sheets
+from hncseg.io.raster import Raster
+from hncseg.io.units import PixelSize
 from hncseg.options import Settings
 from hncseg.pipeline.job import Job
 
@@ -58,7 +59,7 @@ def load_settings(job: Job) -> Settings:
     """Return the job's settings, with the files among them read."""
     limit = job.reading.max_megapixels
     arrays = {
-        key: read_array(value, max_megapixels=limit)
+        key: read_array(value, max_megapixels=limit, onto=read_scan_header(job.source))
         for key, value in job.options.items()
         if isinstance(value, Path)
     }
@@ -78,8 +79,7 @@ def _scribbles(job: Job, path: Path, rasters: list[Raster], chosen: range) -> di
     """Read the marks of each chosen page that has any. One sheet serves all pages."""
     from hncseg.io.scribbles import read_scribbles
 
-    drawn = read_image(path, max_megapixels=job.reading.max_megapixels)
-    sheets = drawn.planes() if len(rasters[0].shape) == 2 else [drawn]
+    sheets = read_sheets(path, rasters[0], max_megapixels=job.reading.max_megapixels)
     try:
         if len(sheets) not in (1, len(rasters)):
             raise InputError(f"the scribbles have {len(sheets)} pages, the image {len(rasters)}")

@@ -5,53 +5,92 @@ from collections.abc import Sequence
 import numpy as np
 
 from hncseg.arrays import Array
+from hncseg.io.colours import profile_of
 from hncseg.io.png import encode_png
-from hncseg.io.raster import Raster
+from hncseg.io.raster import Raster, full_scale
 from hncseg.pipeline.job import Encoded
 from hncseg.render.overlay import overlay_pages
 
 # A picture or volume with a mask, or with a label a pixel.
 type Labelled = tuple[Raster, Array]
+# A picture or volume with an image made from it, channels last.
+type Layer = tuple[Raster, Array]
+
+NIFTI_SUFFIXES = (".nii.gz", ".nii")
 
 
 def encode(kind: str, pages: Sequence[Labelled], name: str, suffix: str | None = None) -> Encoded:
-    """Encode one kind of output of the image file `name`. `suffix` asks for PNG or TIFF."""
+    """Encode one kind of output of the image file `name`. `suffix` asks for PNG, TIFF or NIfTI."""
     first = pages[0][0]
     if kind == "overlay":
         drawn = overlay_pages([(raster.picture, labels) for raster, labels in pages])
-        return Encoded(".png", encode_png(drawn, profile=first.profile))
-    if kind == "cutout" and len(pages) == 1 and suffix != ".png" and _is_partition(*pages[0]):
-        return _encode_layers(*pages[0])
+        content = encode_png(drawn, profile=first.profile, colour_tags=first.colour_tags)
+        return Encoded(".png", content)
     if kind == "cutout":
-        return _encode_images([_cutout(*page) for page in pages], first, suffix, is_cutout=True)
-    if kind == "mask":
-        masks = [(labels != 0)[..., None] * np.uint8(255) for _, labels in pages]
-        return _encode_images(masks, first, suffix)
-    if kind == "labels":
-        dtype = np.uint16 if max(labels.max() for _, labels in pages) < 2**16 else np.uint32
-        numbers = [labels.astype(dtype)[..., None] for _, labels in pages]
-        return _encode_images(numbers, first, suffix or ".tif")
+        return _encode_cutouts(pages, suffix)
+    if kind in ("mask", "labels"):
+        usual = ".nii.gz" if first.scan is not None else ".tif" if kind == "labels" else ".png"
+        suffix = suffix or usual
+        images = _masks(pages, suffix) if kind == "mask" else _numbers(pages)
+        return _encode_images(images, suffix)
     from hncseg.io import regions  # loads scikit-image
 
     if kind == "csv":
         return Encoded(".csv", regions.encode_measurements(pages, name))
     planes = [plane for _, labels in pages for plane in labels.reshape(-1, *labels.shape[-2:])]
     if kind == "geojson":
-        return Encoded(".geojson", regions.encode_geojson(planes))
+        positions = [plane.position for raster, _ in pages for plane in raster.planes()]
+        return Encoded(".geojson", regions.encode_geojson(planes, positions))
     return Encoded(".json", regions.encode_coco(planes, name))
 
 
-def _encode_images(
-    images: list[Array], like: Raster, suffix: str | None, is_cutout: bool = False
-) -> Encoded:
-    """Encode as PNG what fits in one, and the rest as TIFF."""
-    image, profile = images[0], like.profile if is_cutout else None
-    flat = len(images) == 1 and image.ndim == 3
-    if suffix != ".tif" and flat and image.dtype.char in "BH" and image.shape[-1] in (1, 2, 4):
-        return Encoded(".png", encode_png(image, like.pixel_size, profile=profile))
-    from hncseg.io.tiff_writing import encode_tiff
+def _masks(pages: Sequence[Labelled], suffix: str) -> list[Layer]:
+    """A picture's mask is white, to be seen; viewers of scans take a mask's value for a label."""
+    inside = np.uint8(1 if suffix in NIFTI_SUFFIXES else 255)
+    return [(raster, (labels != 0)[..., None] * inside) for raster, labels in pages]
 
+
+def _numbers(pages: Sequence[Labelled]) -> list[Layer]:
+    dtype = np.uint16 if max(labels.max() for _, labels in pages) < 2**16 else np.uint32
+    return [(raster, labels.astype(dtype)[..., None]) for raster, labels in pages]
+
+
+def _encode_cutouts(pages: Sequence[Labelled], suffix: str | None) -> Encoded:
+    if suffix in NIFTI_SUFFIXES:  # which has no alpha
+        kept = [(r, np.where(labels[..., None] != 0, r.pixels, 0)) for r, labels in pages]
+        return _encode_images(kept, suffix)
+    if len(pages) == 1 and suffix != ".png" and _is_partition(*pages[0]):
+        return _encode_regions(*pages[0])
+    cutouts = [(raster, _cutout(raster, labels)) for raster, labels in pages]
+    return _encode_images(cutouts, suffix or ".png", is_cutout=True)
+
+
+def _encode_images(layers: list[Layer], suffix: str, is_cutout: bool = False) -> Encoded:
+    """Encode in the format of `suffix`, or as TIFF what does not fit in a PNG."""
+    if suffix in NIFTI_SUFFIXES:
+        from hncseg.io.nifti.writing import encode_nifti
+
+        return Encoded(suffix, encode_nifti(layers, zipped=suffix == ".nii.gz"))
+    like, image = layers[0]
+    flat = len(layers) == 1 and image.ndim == 3
+    if suffix != ".tif" and flat and image.dtype.char in "BH" and image.shape[-1] in (1, 2, 4):
+        profile, tags = (like.profile, like.colour_tags) if is_cutout else (None, ())
+        return Encoded(
+            ".png", encode_png(image, like.pixel_size, profile=profile, colour_tags=tags)
+        )
+    from hncseg.io.tiff_writing import encode_tiff, encode_tiff_pages
+
+    profile = _tiff_profile(like) if is_cutout else None
+    if any(raster.pixel_size != like.pixel_size for raster, _ in layers):
+        sized = ((image, raster.pixel_size) for raster, image in layers)
+        return Encoded(".tif", encode_tiff_pages(sized, profile=profile, alpha=is_cutout))
+    images = [image for _, image in layers]
     return Encoded(".tif", encode_tiff(images, like.pixel_size, profile=profile, alpha=is_cutout))
+
+
+def _tiff_profile(raster: Raster) -> bytes | None:
+    """TIFF has no place for a PNG's colour tags but a profile."""
+    return raster.profile or profile_of(raster.colour_tags)
 
 
 def _is_partition(raster: Raster, labels: Array) -> bool:
@@ -62,12 +101,12 @@ def _is_partition(raster: Raster, labels: Array) -> bool:
     return bool((labels if valid is None else labels[valid]).all())
 
 
-def _encode_layers(raster: Raster, labels: Array) -> Encoded:
-    from hncseg.io.tiff_writing import encode_tiff
+def _encode_regions(raster: Raster, labels: Array) -> Encoded:
+    from hncseg.io.tiff_writing import encode_tiff_pages
 
-    layers = (_cutout(raster, labels == label) for label in np.unique(labels) if label)
-    content = encode_tiff(layers, raster.pixel_size, profile=raster.profile, alpha=True)
-    return Encoded(".tif", content)
+    regions = (labels == label for label in np.unique(labels) if label)
+    sized = ((_cutout(raster, region), raster.pixel_size) for region in regions)
+    return Encoded(".tif", encode_tiff_pages(sized, profile=_tiff_profile(raster), alpha=True))
 
 
 def _cutout(raster: Raster, labels: Array) -> Array:
@@ -75,9 +114,9 @@ def _cutout(raster: Raster, labels: Array) -> Array:
     pixels = raster.pixels
     # Grey becomes RGB, unless its profile, which is for grey only, would be lost.
     channels = 3 if pixels.shape[-1] == 1 and not raster.profile else pixels.shape[-1]
-    opaque = 1 if pixels.dtype.kind == "f" else np.iinfo(pixels.dtype).max
+    opacity = full_scale(pixels) if raster.alpha is None else raster.alpha
     cutout, inside = np.zeros((*raster.shape, channels + 1), pixels.dtype), labels != 0
     for channel in range(channels):
         np.copyto(cutout[..., channel], pixels[..., channel % pixels.shape[-1]], where=inside)
-    np.copyto(cutout[..., -1], opaque if raster.alpha is None else raster.alpha, where=inside)
+    np.copyto(cutout[..., -1], opacity, where=inside)
     return cutout

@@ -1,6 +1,8 @@
 import base64
+import gzip
 import io
 import struct
+import sys
 import zlib
 
 import imagecodecs
@@ -11,22 +13,13 @@ from PIL import ExifTags, Image, ImageOps
 
 from hncseg.errors import InputError
 from hncseg.io.images import read_array, read_image, read_images, read_labels
-from hncseg.io.raster import PixelSize
+from hncseg.io.units import PixelSize
+from tests.io.files import tiff
 from tests.pictures import disc, encoded, photo
 
 PHOTO = photo()
 GREY = PHOTO[..., 0]
 pytestmark = pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
-
-
-def tiff(*images, **options):
-    buffer = io.BytesIO()
-    with tifffile.TiffWriter(
-        buffer, imagej=options.pop("imagej", False), ome=options.pop("ome", False)
-    ) as writer:
-        for image in images:
-            writer.write(image, **options)
-    return buffer.getvalue()
 
 
 def npy(array):
@@ -35,7 +28,7 @@ def npy(array):
     return buffer.getvalue()
 
 
-# The disc, stored on its side as a phone does. The HEIC encoders are GPL, so it is not made here.
+# The disc, stored on its side as a phone does. Pillow itself cannot write HEIC.
 HEIC = """
 AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAchtZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAAAAAA
 AAAAADRpbG9jAAAAAERAAAIAAQAAAAAB7AABAAAAAAAAAK4AAgAAAAACmgABAAAAAAAAACQAAAA4aWluZgAAAAAAAgAAABVp
@@ -68,6 +61,7 @@ LOSSY = {
     "avif": lambda: encoded(PHOTO, "AVIF", quality=90, speed=10),
     "heic": lambda: base64.b64decode(HEIC),
     "gif": lambda: encoded(PHOTO, "GIF"),
+    "ycbcr tiff": lambda: encoded(Image.fromarray(PHOTO).convert("YCbCr"), "TIFF"),
     "palette tiff": lambda: encoded(Image.fromarray(PHOTO).quantize(), "TIFF"),
 }
 
@@ -123,6 +117,20 @@ def test_alpha_zero_is_left_out(form):
 @pytest.mark.parametrize("exif", [b"Exif\0\0rubbish!!", b"Exif\0\0II*\0\x08"])
 def test_damaged_exif_does_not_hide_the_picture(form, exif):
     assert read_image(encoded(PHOTO, form, exif=exif)).shape == (40, 60)
+
+
+@pytest.mark.parametrize(
+    ("module", "content", "extra"),
+    [("pillow_heif", base64.b64decode(HEIC), "heic"), ("nibabel", bytes(344) + b"n+1\0", "nifti")],
+    ids=["heic", "nifti"],
+)
+def test_a_format_whose_extra_is_missing_names_the_command(monkeypatch, module, content, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    for loaded in [name for name in sys.modules if name.startswith("hncseg.io.nifti")]:
+        monkeypatch.delitem(sys.modules, loaded)
+    with pytest.raises(InputError, match=rf"\Aa: this needs the '{extra}' extra .*pip install"):
+        read_images(content, name="a")
+    assert read_image(LOSSY["avif"]()).shape == (40, 60)
 
 
 def test_nan_is_left_out():
@@ -209,10 +217,12 @@ def test_a_cut_short_file_is_refused_in_one_line(form, share):
     [
         (b"", "empty"),
         (b"<html>Not found</html>", "not an image"),
+        (b"\0\0\0\x18ftypisom" + bytes(99), "not an image"),
+        (gzip.compress(b"a,b"), "not an image"),
         (npy(np.array(["text"])), "neither picture nor volume"),
         (tiff(GREY, extratags=[(50706, "B", 4, (1, 4, 0, 0))]), "raw file"),
     ],
-    ids=["empty", "html", "strings", "dng"],
+    ids=["empty", "html", "video", "gzip", "strings", "dng"],
 )
 def test_what_is_no_image_is_named(content, cause):
     with pytest.raises(InputError, match=cause):

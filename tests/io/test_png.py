@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from hncseg.io import png
-from hncseg.io.raster import PixelSize
+from hncseg.io.units import PixelSize
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])

@@ -11,8 +11,9 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from pycocotools import mask as rle
 from pycocotools.coco import COCO
 
-from hncseg.io.raster import PixelSize, Raster
+from hncseg.io.raster import Raster
 from hncseg.io.regions import encode_coco, encode_geojson, encode_measurements
+from hncseg.io.units import PixelSize
 from tests.pictures import disc
 
 LABELS = arrays(

@@ -7,9 +7,9 @@ from PIL.PngImagePlugin import PngInfo
 
 from hncseg.io.images import read_fields
 from hncseg.io.png import encode_png, sign_png
-from hncseg.io.raster import PixelSize
 from hncseg.io.signature import results_version
 from hncseg.io.tiff_writing import encode_tiff
+from hncseg.io.units import PixelSize
 from tests.pictures import encoded, photo, save
 
 STACK = np.zeros((3, 8, 9, 1), np.uint8)
