@@ -12,6 +12,7 @@ from hncseg.io.photos import upright
 from hncseg.io.raster import Raster, full_scale
 
 LABS = (PHOTOMETRIC.CIELAB, PHOTOMETRIC.ICCLAB)
+ALPHA_KEY = "hncseg_alpha"  # says in ImageJ's description that the last channel is opacity
 
 
 def as_shown(samples: Array, page: TiffPage) -> Raster:
@@ -43,6 +44,8 @@ def _at_full_scale(stored: Array, page: TiffPage) -> Array:
 
 
 def _alpha_channel(samples: Array, page: TiffPage) -> int | None:
+    if samples.shape[-1] > 1 and ALPHA_KEY in (page.parent.imagej_metadata or {}):
+        return -1
     if not samples.shape[-1] == page.samplesperpixel > 1:
         return None
     # OpenCV does not say what its fourth sample is, and viewers take it for alpha.

@@ -11,6 +11,7 @@ from tifffile import EXTRASAMPLE, RESUNIT
 from hncseg.arrays import Array
 from hncseg.io.signature import RESULTS_VERSION, SIGNATURE, VERSION_KEY
 from hncseg.io.tiff_calibration import UNITS
+from hncseg.io.tiff_samples import ALPHA_KEY
 from hncseg.io.units import PixelSize
 
 SETTINGS: dict[str, Any] = {
@@ -36,15 +37,10 @@ def encode_tiff(
         return encode_tiff_pages(((each, size) for each in images), profile=profile, alpha=alpha)
     samples, time = (images[0], "") if len(images) == 1 else (np.stack(images), "T")
     axes = time + "ZYX"[1 - images[0].ndim :]
-    options = _options(samples, axes, size, alpha)
     if size and (size.unit or size.z):
-        # ImageJ's description is where viewers find microns and the distance between slices.
-        # tifffile's own ImageJ mode would refuse alpha at 16 bits, and 32-bit labels.
-        notes = options["metadata"] | {"axes": axes}
-        if "Z" in axes and not size.z:
-            notes["zunit"] = "pixel"  # or else slices would be taken to lie one `unit` apart
-        description = tifffile.imagej_description(samples.shape[:-1], **notes)
-        options |= {"description": description, "metadata": None}
+        options = _imagej_options(samples, axes, size, alpha)
+    else:
+        options = _options(samples, axes, size, alpha)
     buffer = io.BytesIO()
     tifffile.imwrite(buffer, iccprofile=profile, **options)
     return buffer.getvalue()
@@ -72,6 +68,25 @@ def _options(samples: Array, axes: str, size: PixelSize | None, alpha: bool) -> 
     data, axes = (samples[..., 0], axes) if channels == 1 else (samples, axes + "S")
     metadata = {"axes": axes, **notes, VERSION_KEY: RESULTS_VERSION}
     return SETTINGS | tags | _channels(channels, alpha) | {"data": data, "metadata": metadata}
+
+
+def _imagej_options(samples: Array, axes: str, size: PixelSize, alpha: bool) -> dict[str, Any]:
+    """ImageJ's description is where viewers find microns and the distance between slices.
+
+    tifffile's own ImageJ mode would refuse a 16-bit picture with alpha, and 32-bit labels.
+    """
+    notes: dict[str, Any] = {"mode": "grayscale"}
+    if "Z" in axes and not size.z:
+        notes["zunit"] = "pixel"  # or else slices would be taken to lie one `unit` apart
+    is_colour = samples.dtype == np.uint8 and samples.shape[-1] - alpha == 3
+    if axes != "YX" and samples.shape[-1] > 1 and not is_colour:
+        # ImageJ opens any other stack only with a page for each channel.
+        notes |= {ALPHA_KEY: True} if alpha else {}
+        samples, axes, alpha = np.moveaxis(samples, -1, -3)[..., None], axes[:-2] + "CYX", False
+    options = _options(samples, axes, size, alpha)
+    notes |= options["metadata"] | {"axes": axes}
+    description = tifffile.imagej_description(samples.shape[:-1], **notes)
+    return options | {"description": description, "metadata": None}
 
 
 def _scale(size: PixelSize | None) -> tuple[dict[str, Any], dict[str, Any]]:

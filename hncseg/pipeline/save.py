@@ -61,7 +61,11 @@ def _encode_cutouts(pages: Sequence[Labelled], suffix: str | None) -> Encoded:
         return _encode_images(kept, suffix)
     if len(pages) == 1 and suffix != ".png" and _is_partition(*pages[0]):
         return _encode_regions(*pages[0])
-    cutouts = [(raster, _cutout(raster, labels)) for raster, labels in pages]
+    # In ImageJ a deep, calibrated stack has channels and no colours, so grey is needed only once.
+    first = pages[0][0]
+    is_stack = len(pages) > 1 or len(first.shape) == 3
+    keep_grey = is_stack and first.pixel_size is not None and first.pixels.dtype != np.uint8
+    cutouts = [(raster, _cutout(raster, labels, keep_grey)) for raster, labels in pages]
     return _encode_images(cutouts, suffix or ".png", is_cutout=True)
 
 
@@ -109,11 +113,13 @@ def _encode_regions(raster: Raster, labels: Array) -> Encoded:
     return Encoded(".tif", encode_tiff_pages(sized, profile=_tiff_profile(raster), alpha=True))
 
 
-def _cutout(raster: Raster, labels: Array) -> Array:
+def _cutout(raster: Raster, labels: Array, keep_grey: bool = False) -> Array:
     """Return the pixels with alpha. What is cut away is erased, not just hidden."""
     pixels = raster.pixels
     # Grey becomes RGB, unless its profile, which is for grey only, would be lost.
-    channels = 3 if pixels.shape[-1] == 1 and not raster.profile else pixels.shape[-1]
+    channels = (
+        3 if pixels.shape[-1] == 1 and not (keep_grey or raster.profile) else pixels.shape[-1]
+    )
     opacity = full_scale(pixels) if raster.alpha is None else raster.alpha
     cutout, inside = np.zeros((*raster.shape, channels + 1), pixels.dtype), labels != 0
     for channel in range(channels):

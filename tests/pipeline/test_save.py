@@ -135,11 +135,14 @@ def test_a_stacks_cutout_is_calibrated_for_imagej(dtype, channels, times):
     raster = Raster(np.full((*mask.shape, channels), 7, dtype), pixel_size=size)
     content = encode("cutout", [(raster, mask)] * times, "x").content
     with tifffile.TiffFile(io.BytesIO(content)) as file:
-        notes = file.imagej_metadata
+        notes, samples = file.imagej_metadata, file.pages.first.samplesperpixel
+    # ImageJ opens stacks of 8-bit RGBA, and others only if each page has one sample.
+    assert samples == (4 if dtype == np.uint8 and channels != 2 else 1)
     assert (notes["unit"], notes["spacing"], notes["slices"]) == ("um", 3, 5)
     cutouts = read_images(content)
     assert [cutout.pixel_size for cutout in cutouts] == [size] * times
     assert np.array_equal(cutouts[-1].picture.valid, mask)
+    assert (cutouts[-1].pixels == 7 * mask[..., None]).all()
 
 
 def planes_in_geojson(rasters):
