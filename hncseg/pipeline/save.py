@@ -79,9 +79,8 @@ def _encode_images(layers: list[Layer], suffix: str, is_cutout: bool = False) ->
     flat = len(layers) == 1 and image.ndim == 3
     if suffix != ".tif" and flat and image.dtype.char in "BH" and image.shape[-1] in (1, 2, 4):
         profile, tags = (like.profile, like.colour_tags) if is_cutout else (None, ())
-        return Encoded(
-            ".png", encode_png(image, like.pixel_size, profile=profile, colour_tags=tags)
-        )
+        content = encode_png(image, like.pixel_size, profile=profile, colour_tags=tags)
+        return Encoded(".png", content)
     from hncseg.io.tiff_writing import encode_tiff, encode_tiff_pages
 
     profile = _tiff_profile(like) if is_cutout else None
@@ -117,9 +116,8 @@ def _cutout(raster: Raster, labels: Array, keep_grey: bool = False) -> Array:
     """Return the pixels with alpha. What is cut away is erased, not just hidden."""
     pixels = raster.pixels
     # Grey becomes RGB, unless its profile, which is for grey only, would be lost.
-    channels = (
-        3 if pixels.shape[-1] == 1 and not (keep_grey or raster.profile) else pixels.shape[-1]
-    )
+    as_rgb = pixels.shape[-1] == 1 and not (keep_grey or raster.profile)
+    channels = 3 if as_rgb else pixels.shape[-1]
     opacity = full_scale(pixels) if raster.alpha is None else raster.alpha
     cutout, inside = np.zeros((*raster.shape, channels + 1), pixels.dtype), labels != 0
     for channel in range(channels):
