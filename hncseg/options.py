@@ -33,6 +33,7 @@ DELIMITERS = ("\t", ";", ",", "|")  # a tie goes to the first
 ROW_GRAPHS = ("neighbors", "exact", "complete")
 MAX_REGIONS, MAX_AUTO_REGIONS = 1000, 50
 MAX_MEGAPIXELS = 250.0  # of a file, all pages together; above what cameras make
+WORKER_WAIT_SECONDS = 60.0  # for a cluster that has none; long enough to start some
 CELL_DIAMETERS = (3, 100)  # pixels; a patch of larger cells would hold most of a movie
 
 

@@ -50,8 +50,8 @@ def load(path):
 
 
 def tree(folder):
-    """The content of every file under a folder, hidden ones too."""
-    files = sorted(path for path in Path(folder).rglob("*") if path.is_file())
+    """The content of every file under a folder, hidden ones too, but for hncseg's records."""
+    files = sorted(p for p in Path(folder).rglob("*") if p.is_file() and p.parent.name != ".hncseg")
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 

@@ -68,8 +68,9 @@ def _write_pictures(folder):
     marks[34:38, 56:68], marks[4:8, 10:80] = 1, 2
     for name in "photo.jpg", "cat.jpg", "photos/cat.jpg":
         save(folder / name, photo(mask))
-    for name in "truth/cat.png", "hncseg-out/cat_mask.png", "found.png", "truth.png":
-        save(folder / name, mask)
+    save(folder / "truth/cat.png", mask)
+    for name in "hncseg-out/cat_mask.png", "found.png", "truth.png":
+        hncseg("segment", folder / "cat.jpg", "-o", folder / name)
     for name in "strokes.png", "strokes/cat.png":
         save(folder / name, marks.astype(np.uint8))
     for name, paints in {

@@ -77,7 +77,7 @@ def _task(version: str) -> Callable[..., Any]:
         from threadpoolctl import threadpool_limits
 
         from hncseg.batch.threads import use_one_thread
-        from hncseg.pipeline.job import run_job
+        from hncseg.pipeline.run import run_job
 
         threadpool_limits(1)  # for what the worker has loaded already
         use_one_thread()

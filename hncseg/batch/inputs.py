@@ -2,27 +2,32 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
+from copy import replace
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from hncseg.pipeline.job import STDIO, Report
+from hncseg.pipeline.job import NIFTI_SUFFIXES, STDIO, Report, stem_of, suffix_of
 
 # What is taken from a folder. A file that is named is tried whatever its suffix.
 IMAGE_SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".jp2", ".j2k", ".jpx", ".png", ".apng", ".gif"),
     *(".webp", ".avif", ".heic", ".heif", ".hif", ".bmp", ".qoi", ".tga", ".pbm", ".pgm", ".ppm"),
-    *(".pnm", ".pfm", ".tif", ".tiff", ".btf", ".tf8", ".lsm", ".stk", ".npy"),
+    *(".pnm", ".pfm", ".tif", ".tiff", ".btf", ".tf8", ".lsm", ".stk", ".npy", *NIFTI_SUFFIXES),
 }
 
 
 @dataclass(frozen=True)
 class Input:
-    """A file under the name that the user knows, and the subfolder of the output that it gets."""
+    """A file under the name that the user knows, and the subfolder of the output that it gets.
+
+    It was `found` in a folder, or else the user named it.
+    """
 
     name: str
     place: Path = Path()
+    found: bool = False
 
     @cached_property
     def path(self) -> Path:
@@ -41,8 +46,8 @@ class Listing:
     def add_folder(self, folder: str, suffixes: Set[str] = IMAGE_SUFFIXES) -> None:
         """Add a folder's images in order of name, passing over hidden files and folders."""
         for path in self._walk(Path(folder), ()):
-            if path.suffix.lower() in suffixes and not path.is_fifo():
-                self.images.append(Input(str(path), path.parent.relative_to(folder)))
+            if suffix_of(path.name) in suffixes and not path.is_fifo():
+                self.images.append(Input(str(path), path.parent.relative_to(folder), found=True))
             else:
                 self.other_files += 1
 
@@ -81,18 +86,24 @@ def find_inputs(names: Sequence[str]) -> Listing:
         unique.setdefault(_normal(image.name), image)
     homes = defaultdict(set)
     for path, image in unique.items():
-        homes[image.place, path.stem.casefold()].add(path.parent)
+        homes[image.place, stem_of(path.name).casefold()].add(path.parent)
     if len(roots) > 1 or any(len(folders) > 1 for folders in homes.values()):
         top = os.path.commonpath([*roots, *(path.parent for path in unique)])
-        unique = {p: Input(image.name, p.parent.relative_to(top)) for p, image in unique.items()}
+        unique = {p: replace(each, place=p.parent.relative_to(top)) for p, each in unique.items()}
     listing.images = list(unique.values())
     return listing
 
 
-def output_stems(images: Sequence[Input]) -> list[str]:
-    """Return each input's stem, with its suffix too where two in one folder would be alike."""
+def output_stems(images: Sequence[Input], stems_in: Callable[[Path], Set[str]]) -> list[str]:
+    """Return each input's stem, with its suffix too where two in one folder would be alike.
+
+    An input keeps that longer stem once it is among the `stems_in` its place, also when run alone.
+    """
     names = ["stdin" if image.name == STDIO else image.path.name for image in images]
-    stems = [Path(name).stem for name in names]
+    stems = [
+        name if name in stems_in(image.place) else stem_of(name)
+        for image, name in zip(images, names, strict=True)
+    ]
     while True:  # more than once only for the likes of x.jpg, x.png and x.png.tif
         keys = [(image.place, stem.casefold()) for image, stem in zip(images, stems, strict=True)]
         count = Counter(keys)

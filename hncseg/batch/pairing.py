@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from hncseg.batch.inputs import IMAGE_SUFFIXES, Input, Listing
 from hncseg.errors import InputError, OptionError
+from hncseg.pipeline.job import NIFTI_SUFFIXES, stem_of
 
 # What may follow the picture's stem in a file's name. A result is named as a truth is.
 SCRIBBLES_ENDING = "_scribbles"
 TRUTH_ENDINGS = ("_mask", "_labels", "_truth", "_gt")
 LABEL_SUFFIXES = {
     *(".png", ".tif", ".tiff", ".bmp", ".gif", ".jpg", ".jpeg", ".pgm", ".webp", ".npy", ".mat"),
+    *NIFTI_SUFFIXES,
 }
 
 
@@ -26,24 +28,31 @@ class Pairing[Item]:
     def __init__(self, named: Iterable[tuple[str, Item]], what: str, where: Path) -> None:
         self._what, self._where = what, where
         self._items: dict[tuple[str, ...], list[Item]] = defaultdict(list)
+        self._unused: dict[tuple[str, ...], str] = {}
         for name, item in named:
-            parts = _path(name.replace("\\", "/")).parts
-            self._items[tuple(part for part in parts if part != "..")].append(item)
+            key = _key(name)
+            self._items[key].append(item)
+            self._unused[key] = name
 
     def find(self, image: Path) -> Item:
         """Return the one item that fits an image, which is never the image itself."""
-        path = _path(image.as_posix())
-        folders = path.parent.parts
+        *folders, own = image.parts
         for depth in range(len(folders) + 1):
-            for name in (path.name, path.stem):
-                fits = self._items.get((*folders[depth:], name), ())
+            for name in (own, stem_of(own)):
+                key = _key("/".join((*folders[depth:], name)))
+                fits = self._items.get(key, ())
+                self._unused.pop(key, None)
                 found = list(dict.fromkeys(item for item in fits if item != image))
                 if len(found) > 1:
                     listed = " and ".join(str(getattr(item, "name", item)) for item in found[:2])
                     raise InputError(f"{self._where} has more than one match for it: {listed}")
                 if found:
                     return found[0]
-        raise InputError(f"{self._where} has no {self._what} named {image.stem}")
+        raise InputError(f"{self._where} has no {self._what} named {stem_of(image.name)}")
+
+    def unused(self) -> list[str]:
+        """Return the names that fitted none of the images asked about."""
+        return list(self._unused.values())
 
 
 class Pair(NamedTuple):
@@ -71,22 +80,10 @@ def files_in(folder: Path, what: str, *endings: str) -> Pairing[Path]:
     return Pairing(named, what, folder)
 
 
-def rows_in[Item](table: Path, what: str, rows: Iterable[tuple[str, Item]]) -> Pairing[Item]:
-    """Pair the rows of a table, whatever the case of the suffixes in it."""
-    named = []
-    for name, item in rows:
-        stem, dot, suffix = name.rpartition(".")
-        spellings = (
-            (suffix.lower(), suffix.upper()) if f".{suffix.lower()}" in IMAGE_SUFFIXES else ()
-        )
-        named += [(stem + dot + spelling, item) for spelling in (suffix, *spellings)]
-    return Pairing(named, what, table)
-
-
 def pair_with_truth(found: Path, truth: Path) -> list[Pair]:
     """Pair two files; or, in folders, each truth with the result of the same relative name."""
     if not found.is_dir() and not truth.is_dir():
-        return [Pair(truth.stem, [found], truth)]
+        return [Pair(stem_of(truth.name), [found], truth)]
     results, truths = _labels_by_name(found), _labels_by_name(truth)
     if not found.is_dir():
         truths = {name: paths for name, paths in truths.items() if name in results}
@@ -117,8 +114,16 @@ def _files(root: Path, suffixes: Set[str]) -> list[Input]:
 
 def _names(file: Input, endings: Sequence[str]) -> list[str]:
     """Return a file's relative name without its suffix, and then without any ending that it has."""
-    name = str(_path((file.place / file.path.stem).as_posix()))
+    name = str(_path((file.place / stem_of(file.name)).as_posix()))
     return [name, *(name.removesuffix(ending) for ending in endings if name.endswith(ending))]
+
+
+def _key(name: str) -> tuple[str, ...]:
+    """Return a name's parts, whatever its slashes and the case of an image's suffix."""
+    name = unicodedata.normalize("NFC", name).replace("\\", "/")
+    stem, dot, suffix = name.rpartition(".")
+    name = stem + dot + suffix.lower() if f".{suffix.lower()}" in IMAGE_SUFFIXES else name
+    return tuple(part for part in name.split("/") if part not in ("", ".", ".."))
 
 
 def _path(name: str) -> PurePosixPath:

@@ -2,185 +2,179 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence, Set
+from contextlib import nullcontext, suppress
 from copy import replace
+from functools import cache
 from pathlib import Path
-from typing import Any
 
+from hncseg.batch.hints import BatchHints
 from hncseg.batch.inputs import Input, output_stems
-from hncseg.batch.pairing import SCRIBBLES_ENDING, TRUTH_ENDINGS, files_in, rows_in
 from hncseg.errors import InputError, OptionError
-from hncseg.io.lists import read_boxes
-from hncseg.io.signature import is_foreign_image, is_ours
-from hncseg.pipeline.job import STDIO, Job, Outputs, Report
+from hncseg.io.images import files_of_set
+from hncseg.io.signature import results_version
+from hncseg.pipeline.job import STDIO, Job, Outputs, Report, Source, stem_of
+from hncseg.pipeline.provenance import Recipe
+from hncseg.pipeline.run import already_done
+
+MAX_PIPED_BYTES = 2**32
 
 type Identity = tuple[int, int]  # device and inode, which see through links and letter case
 
 
 def plan(
     images: Sequence[Input],
-    template: Job,
+    hints: BatchHints,
     *,
-    boxes: Path | None = None,
     skip_existing: bool = False,
     also_read: Iterable[Path] = (),
     also_written: Sequence[Path] = (),
 ) -> list[Job | Report]:
-    """Return for each image a job like `template`, or the report of why it needs none.
+    """Return for each image a job like the hints' template, or the report of why it needs none."""
+    template, planned = hints.template, _earlier_results(images, hints.template, also_written)
+    sets = {image: files_of_set(image.path) for image in images if image not in planned}
+    planned |= _further_members(sets)
+    planned |= _hints_of_others([image for image in images if image not in planned], hints)
+    kept = [image for image in images if image not in planned]
+    hints.refuse_shared_files(len(kept))
 
-    The template's scribbles and truth may be folders.
-    """
-    pair = _pairer(template, boxes)
-    passed = _passed_over(images, template, pair, also_written)
-    kept = [image for image in images if image not in passed]
-    planned = {
-        image: pair(_job(image, stem, template))
-        for image, stem in zip(kept, output_stems(kept), strict=True)
+    names_in = cache(_names_in)
+    stems_in = cache(lambda place: _stems(names_in(template.outputs.home / place)))
+    stems = output_stems(kept, stems_in)
+    jobs = {
+        image: hints.paired(_job(image, stem, sets[image], template))
+        for image, stem in zip(kept, stems, strict=True)
     }
-    jobs = [job for job in planned.values() if isinstance(job, Job)]
-    read = [*(image.path for image in kept), *also_read, *filter(None, [boxes])]
-    inputs = {_identity(path) for path in (*read, *(p for job in jobs for p in _hint_files(job)))}
-    if any(image.name == STDIO for image in kept):
-        inputs.add(_identity(Path("/dev/stdin")))
-    inputs.discard(None)
+    read = [*(image.path for image in kept), *also_read, *filter(None, [hints.boxes])]
+    inputs = _identities(read, jobs.values())
     for path in also_written:
         if _identity(path.resolve()) in inputs:
             raise OptionError(f"the summary would replace your {path}; change -o")
-    for image, job in planned.items():
+    folded_in = cache(lambda folder: set(map(_folded, names_in(folder))))
+    for image, job in jobs.items():
         if isinstance(job, Job):
-            job = replace(job, outputs=_guarded(job, inputs))
-            planned[image] = (skip_existing and _already_done(job)) or job
-    return [passed.get(image) or planned[image] for image in images]
+            guarded = _guarded(job.outputs, folded_in(job.outputs.home), inputs)
+            jobs[image] = (skip_existing and already_done(job)) or replace(job, outputs=guarded)
+    return [planned.get(image) or jobs[image] for image in images]
 
 
-def _job(image: Input, stem: str, template: Job) -> Job:
-    given = template.outputs
+def source_of(name: str) -> Source:
+    """Return a file's absolute path, or the content of a pipe, which can be read only once."""
+    if name != STDIO and not Path(name).is_fifo():
+        return Path(name).absolute()
+    if name == STDIO and sys.stdin is None:  # it was closed
+        return b""
+    with nullcontext(sys.stdin.buffer) if name == STDIO else Path(name).open("rb") as pipe:
+        content = pipe.read(MAX_PIPED_BYTES + 1)
+    if len(content) > MAX_PIPED_BYTES:
+        raise InputError(f"{name}: a pipe may bring {MAX_PIPED_BYTES >> 30} GiB; give a file")
+    return content
+
+
+def _job(image: Input, stem: str, files: Sequence[Path], template: Job) -> Job:
+    given, parts = template.outputs, template.parts or (files if len(files) > 1 else ())
     outputs = replace(given, folder=given.folder / image.place, stem=given.stem or stem)
-    source: Path | bytes = image.path
-    if image.name == STDIO:
-        source = sys.stdin.buffer.read() if sys.stdin else b""  # None if it was closed
-    return replace(template, name=image.name, source=source, outputs=outputs)
+    source = source_of(image.name)
+    return replace(template, name=image.name, source=source, parts=parts, outputs=outputs)
 
 
-def _pairer(template: Job, boxes: Path | None) -> Callable[[Job], Job | Report]:
-    """Return the function that gives a job its own scribbles, box and truth."""
-
-    def finder(path: Path | None, what: str, *endings: str) -> Callable[[Path], Any]:
-        return files_in(path, what, *endings).find if path and path.is_dir() else lambda _: path
-
-    scribbles = finder(template.hints.scribbles, "scribbles", SCRIBBLES_ENDING)
-    truth = finder(template.truth, "mask", *TRUTH_ENDINGS)
-    table = boxes and rows_in(boxes, "row", read_boxes(boxes))
-
-    def pair(job: Job) -> Job | Report:
-        image = Path(job.name).absolute()
-        try:
-            box = table.find(image) if table else job.hints.box
-            hints = replace(job.hints, scribbles=scribbles(image), box=box)
-            return replace(job, hints=hints, truth=truth(image))
-        except InputError as error:
-            return Report.failure(job.name, error)
-
-    return pair
+def _passed_over(image: Input, why: str) -> Report:
+    return Report(image.name, "skipped", notes=[f"passed over: {why}"])
 
 
-def _passed_over(
-    images: Sequence[Input],
-    template: Job,
-    pair: Callable[[Job], Job | Report],
-    summaries: Sequence[Path],
+def _earlier_results(
+    images: Sequence[Input], template: Job, summaries: Sequence[Path]
 ) -> dict[Input, Report]:
-    """Find the files among the inputs that are the hints or the earlier results of the others."""
-    files = [image for image in images if image.name != STDIO]
+    """Find the results that a search came upon, or that are named along with their input."""
+    signed = [image for image in images if image.name != STDIO and results_version(image.path)]
+    home = cache(lambda place: _identity(template.outputs.home / place))
+    stems = {
+        (home(image.place), stem)
+        for image in (images if signed else ())
+        for stem in (image.path.name, stem_of(image.name))
+    }
+
+    def is_named_after_another(path: Path) -> bool:
+        folder, ends = _identity(path.parent), (k for k, c in enumerate(path.name) if c == "_")
+        return any((folder, path.name[:end]) in stems for end in ends)
+
+    return {
+        image: _passed_over(image, "it is a result of hncseg; name it to have it segmented")
+        for image in signed
+        if image.found
+        or is_named_after_another(image.path)
+        or _identity(image.path) in map(_identity, summaries)
+    }
+
+
+def _further_members(sets: dict[Input, list[Path]]) -> dict[Input, Report]:
+    """Find the files that are read along with an earlier one, as one data set."""
+    firsts: dict[Identity | None, Input] = {}
+    return {
+        image: _passed_over(image, f"it is part of {first.name}")
+        for image, files in sets.items()
+        if len(files) > 1 and (first := firsts.setdefault(_identity(files[0]), image)) != image
+    }
+
+
+def _hints_of_others(images: Sequence[Input], hints: BatchHints) -> dict[Input, Report]:
+    """Find the files among the inputs that are read as hints for the others."""
     readers: dict[Identity | None, Input] = {}
-    writers = dict.fromkeys(map(_identity, summaries), "the whole batch")
-    for image, stem in zip(files, output_stems(files), strict=True):
-        job = _job(image, stem, template)
-        if isinstance(paired := pair(job), Job):
-            hints = set(map(_identity, _hint_files(paired)))
-            readers |= dict.fromkeys(hints - {_identity(image.path)}, image)
-        if job.outputs.file is None:
-            writers |= {_identity(job.outputs.folder / n): job.name for n in _names(job.outputs)}
-    readers.pop(None, None)
-    writers.pop(None, None)
+    for image in images:
+        if isinstance(job := hints.paired(replace(hints.template, name=image.name)), Job):
+            files = {_identity(f) for f in Recipe(job).hint_files if isinstance(f, Path)}
+            readers |= dict.fromkeys(files and files - {None, _identity(image.path)}, image)
 
-    def verdict(image: Input) -> Report | None:
-        identity = _identity(image.path)
-        reader, writer = readers.get(identity), writers.get(identity, image.name)
-        if reader and readers.get(_identity(reader.path)) == image:
-            cause = f"is it or {reader.name} the hint? Name that one STEM_scribbles or STEM_truth"
-            return Report.failure(image.name, cause)
-        if reader:
-            why = f"it is read for {reader.name}"
-        elif writer != image.name and is_ours(image.path):
-            why = f"it is a result of {writer}"
-        elif _found_in(template.outputs.folder, image) and is_ours(image.path):
-            why = "it is an earlier result in the output folder"
-        else:
-            return None
-        return Report(image.name, "skipped", notes=[f"passed over: {why}"])
+    def verdict(image: Input, reader: Input) -> Report:
+        if readers.get(_identity(reader.path)) != image:
+            return _passed_over(image, f"it is read for {reader.name}")
+        cause = f"is it or {reader.name} the hint? Name that one STEM_scribbles or STEM_truth"
+        return Report.failure(image.name, cause)
 
-    return {image: report for image in files if (report := verdict(image))}
+    return {
+        image: verdict(image, reader)
+        for image in (images if readers else ())
+        if (reader := readers.get(_identity(image.path)))
+    }
 
 
-def _found_in(folder: Path, image: Input) -> bool:
-    """Tell whether the search came upon an image by going down into a folder."""
-    passed_through = image.path.parents[: len(image.place.parts)]
-    return any(_identity(parent) == _identity(folder) for parent in passed_through)
+def _identities(paths: list[Path], jobs: Iterable[Job | Report]) -> set[Identity | None]:
+    """Return those of these paths and of all that the jobs read."""
+    for job in jobs:
+        if isinstance(job, Job):
+            files = job.source, *job.parts, *Recipe(job).hint_files
+            paths += [f if isinstance(f, Path) else Path("/dev/stdin") for f in files]
+    return set(map(_identity, set(paths))) - {None}
 
 
-def _guarded(job: Job, inputs: set[Identity | None]) -> Outputs:
-    """Protect what the run reads and, beside the input, any image that hncseg did not write."""
-    outputs = job.outputs
-    folder = outputs.folder.resolve()
-    home = isinstance(job.source, Path) and _identity(job.source.parent)
-    beside = home == _identity(folder)
-    protected = [
+def _guarded(outputs: Outputs, present: Set[str], inputs: set[Identity | None]) -> Outputs:
+    """Protect the names under which the folder holds something that the run reads."""
+    protected = (
         name
-        for name in _names(outputs)
-        if _identity(folder / name) in inputs
-        or (beside and name != outputs.file and is_foreign_image(folder / name))
-    ]
+        for name in outputs.names(*outputs.kinds, *outputs.optional)
+        if _folded(name) in present and _identity(outputs.home / name) in inputs
+    )
     return replace(outputs, protected=frozenset(protected))
 
 
-def _already_done(job: Job) -> Report | None:
-    outputs, found = job.outputs, {}
-    for wanted in outputs.kinds:
-        stand_ins = [k for k in outputs.optional if k == wanted.replace("mask", "labels")]
-        existing = [
-            (kind, name)
-            for kind in (wanted, *stand_ins)
-            for name in outputs.names(kind)
-            if name not in (STDIO, *outputs.protected) and _size(outputs.folder / name)
-        ]
-        if not existing:
-            return None
-        kind, found[kind] = existing[0]
-    return Report(job.name, "skipped", outputs.paths(found))
+def _names_in(folder: Path) -> list[str]:
+    with suppress(OSError, ValueError):
+        return os.listdir(folder)  # noqa: PTH208 (only the names are needed)
+    return []
 
 
-def _names(outputs: Outputs) -> list[str]:
-    return outputs.names(*outputs.kinds, *outputs.optional)
+def _stems(names: Iterable[str]) -> set[str]:
+    return {name.rpartition("_")[0] for name in names}
 
 
-def _hint_files(job: Job) -> list[Path]:
-    given = (job.hints.scribbles, job.truth, *job.options.values())
-    return [path for path in given if isinstance(path, Path)]
+def _folded(name: str) -> str:
+    """Spell alike the names that some file systems take for one."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _identity(path: Path) -> Identity | None:
-    status = _status(path)
-    return status and (status.st_dev, status.st_ino)
-
-
-def _size(path: Path) -> int:
-    status = _status(path)
-    return status.st_size if status and path.is_file() else 0
-
-
-def _status(path: Path) -> os.stat_result | None:
-    try:
-        return path.stat()
-    except OSError, ValueError:
-        return None
+    with suppress(OSError, ValueError):
+        status = path.stat()
+        return status.st_dev, status.st_ino
+    return None

@@ -17,7 +17,8 @@ from typing import Any
 import psutil
 
 from hncseg.batch.rehearsal import rehearse
-from hncseg.pipeline.job import Job, Report, run_job
+from hncseg.pipeline.job import Job, Report
+from hncseg.pipeline.run import run_job
 
 GRACE_SECONDS = 0.5  # for a worker to delete a partial file; one inside a kernel is then killed
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")

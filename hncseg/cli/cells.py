@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from hncseg.batch.inputs import Input, find_inputs
 from hncseg.cli import options as shared
 from hncseg.errors import InputError, OptionError
 from hncseg.options import CELL_DIAMETERS, MAX_MEGAPIXELS, check_range
@@ -63,29 +64,24 @@ def command(
         parts = _parts(movies)
         if len(movies) == 1 and Path(movies[0]).is_dir():
             outputs = replace(outputs, stem=outputs.stem or Path(movies[0]).resolve().name)
-        movies = (parts[0][0],)
-    extras = CellsExtras(diameter, channel, plane, parts)
-    job = Job("hncseg.pipeline.cells:cells_file", outputs, reading=reading, extras=extras)
-    also_read = [path for _, path in parts]
-    run_batch(movies, job, output, batch, describe=_line, also_read=also_read)
+        movies = (parts[0].name,)
+    extras = CellsExtras(diameter, channel, plane, join)
+    work, paths = "hncseg.pipeline.cells:cells_file", [part.path for part in parts]
+    job = Job(work, outputs, reading=reading, extras=extras, parts=paths)
+    run_batch(movies, job, output, batch, describe=_line)
 
 
-def _parts(names: Sequence[str]) -> list[tuple[str, Path]]:
+def _parts(names: Sequence[str]) -> list[Input]:
     """List a recording's files with their numbers in order, 2 before 10, and without results."""
-    from hncseg.batch.inputs import find_inputs
-    from hncseg.io.signature import is_ours
+    from hncseg.io.signature import results_version
 
     listing = find_inputs(names)
     if listing.faults:
         raise InputError(listing.faults[0].error)
-    files = [
-        (file.name, file.path)
-        for file in listing.images
-        if not (file.path.stem.endswith(("_labels", "_overlay")) and is_ours(file.path))
-    ]
+    files = [file for file in listing.images if not results_version(file.path)]
     if not files:
         raise InputError(f"{names[0]}: there are only results here, and no frames")
-    return sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(20), file[0]))
+    return sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(20), file.name))
 
 
 def _line(report: Report) -> str:

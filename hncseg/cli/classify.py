@@ -61,10 +61,14 @@ def command(
     hncseg classify cells.csv --label type --validate --scoring f1
     hncseg classify known.csv --label type --predict new.csv -o typed.csv
     """
+    from hncseg.batch.plan import source_of
+
     extras = ClassifyExtras(form, label, predict, validate, positive, margin)
-    outputs = tables.destination(output, "classes", plot, table, predict)
+    outputs = tables.destination(output, "classes", plot, predict or table)
     work = "hncseg.pipeline.tables:classify"
-    tables.run(Job(work, outputs, options=options, extras=extras, name=table), output, describe)
+    parts = [source_of(predict)] if predict else []
+    job = Job(work, outputs, options=options, extras=extras, name=table, parts=parts)
+    tables.run(job, output, describe)
 
 
 def describe(report: Report) -> str:

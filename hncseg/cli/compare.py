@@ -1,6 +1,5 @@
 """`hncseg compare`."""
 
-import functools
 from copy import replace
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,7 @@ KINDS = ("figure", "spectral_mask", "combinatorial_mask")
 @shared.goal(
     "--truth",
     type=shared.File(folder=True),
+    **shared.ONCE,
     help="The true mask, or a folder of them paired by stem, to score both methods' IoU.",
 )
 @shared.graph_options
@@ -69,8 +69,7 @@ def command(
         outputs = replace(outputs, kinds=outputs.labelled_kinds())
     work, extras = "hncseg.pipeline.compare:compare_file", CompareExtras(working_size)
     job = Job(work, outputs, hints, reading, options, truth, extras)
-    files = outputs.folder / TABLE, outputs.folder / CHART
-    summary = Summary(files, functools.partial(write_summary, *files))
+    summary = Summary((TABLE, CHART), write_summary)
     run_batch(inputs, job, output, batch, boxes=boxes, describe=_table, summary=summary)
 
 

@@ -13,6 +13,7 @@ from typing import Any, Self
 
 import click
 
+from hncseg import __version__
 from hncseg.cli.options import Output
 from hncseg.pipeline.job import STDIO, Report
 
@@ -100,19 +101,20 @@ def printable(text: str) -> str:
 
 def _least_sure(reports: Sequence[Report]) -> str:
     """List the lowest confidences a line each, since ten paths in a row cannot be read."""
-    rated = [report for report in reports if report.facts.get("confidence") is not None]
+    rated = [report for report in reports if report.scores.get("confidence") is not None]
     if not rated:
         return ""
-    lowest = sorted(rated, key=lambda report: report.facts["confidence"])[:LEAST_SURE]
+    lowest = sorted(rated, key=lambda report: report.scores["confidence"])[:LEAST_SURE]
     of_many = f" ({LEAST_SURE} of {len(rated)})" if len(rated) > LEAST_SURE else ""
-    lines = [f"  {report.facts['confidence']:.2f}  {printable(report.name)}" for report in lowest]
+    lines = [f"  {report.scores['confidence']:.2f}  {printable(report.name)}" for report in lowest]
     return "\n".join([f" Confidence, least sure first{of_many}:", *lines])
 
 
 def _record(report: Report) -> dict[str, Any]:
     record: dict[str, Any] = {"input": report.name, "status": report.status}
     record |= {"error": report.error} if report.error else {"outputs": dict(report.outputs)}
-    return record | dict(report.facts) | ({"notes": report.notes} if report.notes else {})
+    record |= dict(report.facts) | ({"notes": report.notes} if report.notes else {})
+    return record | {"version": __version__}
 
 
 def _strict(value: Any) -> Any:

@@ -7,14 +7,13 @@ from typing import Any
 import click
 
 from hncseg.cli import options as shared
+from hncseg.cli.segment import WORK
 from hncseg.errors import HncsegError, OptionError
 from hncseg.extras import require_extra
 from hncseg.options import Settings
-from hncseg.pipeline.job import STDIO, Job, Reading
+from hncseg.pipeline.job import STDIO, HintSources, Job, Reading
 
 KINDS = ("mask", "cutout")
-# Kinds that may lie among the pictures of a folder, and are not pictures to edit.
-OTHER_RESULTS = ("scribbles", "overlay", "labels")
 
 
 @click.command("edit", cls=shared.Command)
@@ -28,6 +27,7 @@ OTHER_RESULTS = ("scribbles", "overlay", "labels")
     help=f"Where to save, and to resume from.  [default: {shared.DEFAULT_FOLDER}]",
 )
 @shared.graph_options
+@shared.same_hints_option
 @shared.reading_options
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 @click.option(
@@ -40,6 +40,7 @@ def command(
     inputs: tuple[str, ...],
     output: str,
     reading: Reading,
+    same_hints: bool,
     no_browser: bool,
     port: int | None,
     **options: Any,
@@ -61,7 +62,7 @@ def command(
 
     require_extra("edit", "flask")
     use_one_thread()  # as `segment` does, so that sums are rounded alike
-    jobs = plan_pictures(inputs, output, reading, options)
+    jobs = plan_pictures(inputs, output, reading, options, same_hints)
 
     from hncseg.web.gallery import Gallery
     from hncseg.web.server import Server
@@ -80,26 +81,31 @@ def command(
 
 
 def plan_pictures(
-    names: Sequence[str], folder: str, reading: Reading, options: dict[str, Any]
+    names: Sequence[str],
+    folder: str,
+    reading: Reading,
+    options: dict[str, Any],
+    same_hints: bool = False,
 ) -> list[Job]:
     """Plan each picture as `segment` would, so that its results get the same names."""
+    from hncseg.batch.hints import BatchHints
     from hncseg.batch.inputs import find_inputs
     from hncseg.batch.plan import plan
     from hncseg.cli.console import printable
     from hncseg.cli.running import destination
 
     Settings.from_keywords(**options)
-    outputs = destination(shared.Output(folder), KINDS, OTHER_RESULTS) if folder != STDIO else None
+    outputs = destination(shared.Output(folder), KINDS, ["scribbles"]) if folder != STDIO else None
     if outputs is None or outputs.file:
         raise OptionError(f"-o takes a folder, not {folder}")
     if not all(Path(name).is_file() or Path(name).is_dir() for name in names):
         raise OptionError("the editor takes files and folders, not pipes")
     listing = find_inputs(names)
-    template = Job("", outputs, reading=reading, options=options)
-    jobs = [job for job in plan(listing.images, template) if isinstance(job, Job)]
+    template = Job(WORK, outputs, HintSources(same_hints=same_hints), reading, options)
+    jobs = [job for job in plan(listing.images, BatchHints(template)) if isinstance(job, Job)]
     faults = [printable(str(fault.error)) for fault in listing.faults]
     if not jobs:
-        raise HncsegError("; ".join(faults))
+        raise HncsegError("; ".join(faults) or "there are only results here, and no pictures")
     for fault in faults:
         click.echo(f"Error: {fault}", err=True)
     return jobs

@@ -26,6 +26,7 @@ from hncseg.options import (
     NEIGHBORS,
     NODE_WEIGHTS,
     SIMILARITIES,
+    WORKER_WAIT_SECONDS,
 )
 from hncseg.pipeline.job import HintSources, Reading
 
@@ -104,6 +105,7 @@ class Output:
     save: tuple[str, ...] = ()
     as_json: bool = False
     quiet: bool = False
+    overwrite: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,7 @@ class Batch:
     skip_existing: bool = False
     files_from: str | None = None
     scheduler: str | None = None
+    wait_for_workers: float = WORKER_WAIT_SECONDS
 
 
 def options(*members: Decorator, into: tuple[str, Any] | None = None) -> Decorator:
@@ -147,6 +150,16 @@ def offering(*words: object) -> Callable[[Any, Any, str], list[str]]:
     return complete
 
 
+def _only_one(ctx: Any, param: Any, given: tuple[Any, ...]) -> Any:
+    if len(given) > 1:
+        raise click.BadParameter(f"it is given {len(given)} times, and only one can be used")
+    return given[0] if given else None
+
+
+# For hints: of an option that is repeated, Click keeps the last without a word.
+ONCE: dict[str, Any] = {"multiple": True, "callback": _only_one}
+
+
 def section(heading: str) -> Callable[..., Decorator]:
     """Return a `click.option` that lists its options under a heading."""
     return functools.partial(click.option, cls=Option, heading=heading)
@@ -156,25 +169,35 @@ hint, goal, graph, reading = map(section, ("Hints", "Goal", "Graph", "Reading"))
 output, batch = map(section, ("Output", "Batch"))
 POINT = Numbers("X,Y", 2, 3)
 
+same_hints_option = hint(
+    "--same-hints", is_flag=True, help="Use one picture's hints for every input and page."
+)
 hint_options = options(
     hint("--fg", type=POINT, multiple=True, help="A point on the object; repeatable."),
     hint("--bg", type=POINT, multiple=True, help="A point on the background; repeatable."),
     hint(
         "--box",
         type=Numbers("X0,Y0,X1,Y1", 4, 6),
+        **ONCE,
         help="A box around the object. In a volume, points and corners are X,Y,Z.",
     ),
     hint(
         "--scribbles",
         type=File(folder=True),
+        **ONCE,
         help="A label image (1 object, 2 background) or strokes (green, yellow or white object; "
         "red, blue or black background); or a folder of them, paired by stem.",
     ),
-    hint("--fg-color", metavar="COLOR", help="The object strokes' colour: a name or #rrggbb."),
-    hint("--bg-color", metavar="COLOR", help="The background strokes' colour."),
+    hint(
+        "--fg-color", metavar="COLOR", **ONCE, help="The object strokes' colour: a name or #rrggbb."
+    ),
+    hint("--bg-color", metavar="COLOR", **ONCE, help="The background strokes' colour."),
+    same_hints_option,
     into=("hints", HintSources),
 )
-boxes_option = hint("--boxes", type=File(), metavar="CSV", help="A table of image, x0, y0, x1, y1.")
+boxes_option = hint(
+    "--boxes", type=File(), metavar="CSV", **ONCE, help="A table of image, x0, y0, x1, y1."
+)
 
 min_share_option = goal(
     "--min-share",
@@ -228,9 +251,12 @@ graph_options = options(
         "--node-weights",
         type=File(*NODE_WEIGHTS),
         metavar="NAME|FILE",
+        **ONCE,
         help=f"{', '.join(NODE_WEIGHTS)}, or an image or .npy of weights.",
     ),
-    graph("--features", type=File(), metavar="FILE.npy", help="Features to use, not colour."),
+    graph(
+        "--features", type=File(), metavar="FILE.npy", **ONCE, help="Features to use, not colour."
+    ),
 )
 inner_alpha_option = graph("--inner-alpha", type=float, help="The scale of hnc3's second weights.")
 
@@ -257,7 +283,11 @@ stack_options = options(
 
 batch_options = options(
     batch("--jobs", "-j", type=click.IntRange(1), metavar="N", help="Workers.  [default: cores]"),
-    batch("--skip-existing", is_flag=True, help="Pass over inputs whose outputs all exist."),
+    batch(
+        "--skip-existing",
+        is_flag=True,
+        help="Pass over inputs already done with these hints and options.",
+    ),
     batch(
         "--files-from",
         type=click.Path(exists=True, dir_okay=False, allow_dash=True),
@@ -265,7 +295,19 @@ batch_options = options(
         help="A file, or -, that names more inputs, one a line.",
     ),
     batch("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster with shared storage."),
+    batch(
+        "--wait-for-workers",
+        type=click.FloatRange(0),
+        metavar="SECONDS",
+        default=WORKER_WAIT_SECONDS,
+        help=f"How long a cluster may have none.  [default: {WORKER_WAIT_SECONDS:g}]",
+    ),
     into=("batch", Batch),
+)
+
+
+overwrite_option = output(
+    "--overwrite", is_flag=True, help="Replace files that are not this input's own results."
 )
 
 
@@ -296,6 +338,7 @@ def output_options(kinds: Sequence[str], default: Sequence[str]) -> Decorator:
             metavar="KIND,...",
             help=f"Any of {', '.join(kinds)}.  [default: {','.join(default)}]",
         ),
+        overwrite_option,
         output("--json", "as_json", is_flag=True, help="Print a JSON object for each input."),
         output("--quiet", "-q", is_flag=True, help="Print only errors."),
         into=("output", Output),

@@ -1,15 +1,17 @@
 """From a command's arguments to its jobs, and from their reports to its exit status."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
-from hncseg.batch.inputs import IMAGE_SUFFIXES, find_inputs
+from hncseg.batch.hints import BatchHints
+from hncseg.batch.inputs import find_inputs
 from hncseg.batch.plan import plan
 from hncseg.batch.run import run_plan
 from hncseg.batch.threads import use_one_thread
@@ -19,44 +21,55 @@ from hncseg.errors import InputError, OptionError
 from hncseg.extras import require_extra
 from hncseg.io.lists import read_file_list
 from hncseg.options import Settings
-from hncseg.pipeline.job import MASK_SUFFIXES, STDIO, SUFFIXES, Job, Outputs, Report, suffix_of
+from hncseg.pipeline.job import (
+    MASK_SUFFIXES,
+    STDIO,
+    SUFFIXES,
+    Job,
+    Outputs,
+    Report,
+    stem_of,
+    suffix_of,
+)
 
-FILE_SUFFIXES = IMAGE_SUFFIXES.union(*SUFFIXES.values())  # with one of these, -o is no folder
+# With such a suffix, a new name is a file's. Others, as in run.2 or masks.final, are folders'.
+FILE_SUFFIX = re.compile(r".*\.([a-z]{1,4}|geojson|j2k|jp2|tf8|h5)")
 
 
 class Summary(NamedTuple):
     """The files that close a batch, and what writes them and returns some lines about them."""
 
-    files: Sequence[Path]
-    write: Callable[[list[Report]], list[str]]
+    names: Sequence[str]
+    write: Callable[[Outputs, list[Report]], list[str]]
 
 
 def destination(output: Output, default: Sequence[str], optional: Sequence[str] = ()) -> Outputs:
     """Read `-o` and `--save`. A file's name, or -, is for the first kind."""
     path, suffix = Path(output.output), suffix_of(output.output)
     is_folder = output.output.endswith(("/", os.sep)) or path.is_dir()
+    settings: dict[str, Any] = {"optional": tuple(optional), "overwrite": output.overwrite}
     if output.output == STDIO:
         if output.as_json or len(output.save) > 1 or any(k != "labels" for k in optional):
             raise OptionError("-o - is for one output, without --json")
         if sys.stdout.isatty():
             raise OptionError("-o - writes a file to standard output: redirect it, or pipe it")
-    elif is_folder or suffix not in FILE_SUFFIXES:
+    elif is_folder or not (FILE_SUFFIX.fullmatch(suffix) or path.is_char_device()):
         if not is_folder and path.exists(follow_symlinks=False):
             raise OptionError(f"-o {path} is a file, not a folder")
-        return Outputs(path, "", output.save or tuple(default), optional=tuple(optional))
+        return Outputs(path, "", output.save or tuple(default), **settings)
     kinds = output.save or (default[0],)
     if suffix:
         fitting = [kind for kind in kinds if suffix in SUFFIXES.get(kind, MASK_SUFFIXES)]
         if not fitting:
-            endings = " or ".join(SUFFIXES.get(kinds[0], MASK_SUFFIXES))
+            usual = [each for each in SUFFIXES.get(kinds[0], MASK_SUFFIXES) if ".gz" not in each]
             raise OptionError(
-                f"-o {path}: the name for the {kinds[0]} must end in {endings}; "
-                "--save chooses another kind"
+                f"-o {path}: the name for the {kinds[0]} ends in {' or '.join(usual)}, "
+                "and a folder's in /"
             )
         first = "mask" if "mask" in fitting else fitting[0]
         kinds = tuple(dict.fromkeys((first, *kinds)))
-    stem = path.stem.removesuffix(f"_{kinds[0]}") if suffix else ""
-    return Outputs(path.parent, stem, kinds, path.name, tuple(optional))
+    stem = stem_of(path.name).removesuffix(f"_{kinds[0]}") if suffix else ""
+    return Outputs(path.parent, stem, kinds, path.name, **settings)
 
 
 def run_batch(
@@ -66,7 +79,6 @@ def run_batch(
     batch: Batch = Batch(),  # noqa: B008 (frozen)
     *,
     boxes: Path | None = None,
-    also_read: Sequence[Path] = (),
     describe: Callable[[Report], str] | None = None,
     summary: Summary | None = None,
 ) -> None:
@@ -75,7 +87,8 @@ def run_batch(
     `describe` words a result for people. Only a batch gets the `summary`.
     """
     use_one_thread()
-    _check(template, batch, boxes)
+    _check(template, batch)
+    hints = BatchHints(template, boxes)
     listing = find_inputs(_all_names(names, batch))
     if template.outputs.file and len(listing.images) > 1:
         raise OptionError(f"-o {output.output} is for one input, not {len(listing.images)}")
@@ -84,34 +97,40 @@ def run_batch(
     summary = summary if is_batch and not template.outputs.file else None
     planned = plan(
         listing.images,
-        template,
-        boxes=boxes,
+        hints,
         skip_existing=batch.skip_existing,
-        also_read=[*listed, *also_read],
-        also_written=summary.files if summary else (),
+        also_read=listed,
+        also_written=[template.outputs.folder / name for name in summary.names] if summary else (),
     )
     planned += listing.faults
     reports = []
     with (
         Console(output, len(planned), describe) as console,
-        closing(run_plan(planned, jobs=batch.jobs, scheduler=batch.scheduler)) as finished,
+        closing(
+            run_plan(
+                planned,
+                jobs=batch.jobs,
+                scheduler=batch.scheduler,
+                wait_seconds=batch.wait_for_workers,
+            )
+        ) as finished,
     ):
+        for note in hints.notes(planned):
+            console.note(printable(note))
         for report in _in_order(finished, console):
             console.show(report)
             reports.append(report)
     if is_batch:
         console.sum_up(reports, listing.other_files)
-    for line in summary.write(reports) if summary else ():
+    for line in summary.write(template.outputs, reports) if summary else ():
         console.note(printable(line))
     if any(report.error for report in reports):
         click.get_current_context().exit(2 if all(report.misuse for report in reports) else 1)
 
 
-def _check(template: Job, batch: Batch, boxes: Path | None) -> None:
+def _check(template: Job, batch: Batch) -> None:
     """Refuse, before reading any input, options that would fail on all of them."""
     Settings.from_keywords(**template.options)
-    if boxes and template.hints.box:
-        raise OptionError("give --box or --boxes, not both")
     if batch.scheduler:
         if batch.jobs:
             raise OptionError("--jobs is for this machine; with --scheduler the cluster decides")

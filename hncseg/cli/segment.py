@@ -9,6 +9,7 @@ import click
 from hncseg.cli import options as shared
 from hncseg.pipeline.job import HintSources, Job, Reading
 
+WORK = "hncseg.pipeline.segment:segment_file"
 KINDS = ("mask", "overlay", "labels", "cutout", "geojson", "coco", "csv")
 DEFAULT_KINDS = ("mask", "overlay")
 
@@ -53,5 +54,4 @@ def command(
     outputs = destination(output, DEFAULT_KINDS, optional)
     if options["regions"] is not None or options["instances"]:
         outputs = replace(outputs, kinds=outputs.labelled_kinds())
-    work = "hncseg.pipeline.segment:segment_file"
-    run_batch(inputs, Job(work, outputs, hints, reading, options), output, batch, boxes=boxes)
+    run_batch(inputs, Job(WORK, outputs, hints, reading, options), output, batch, boxes=boxes)

@@ -1,7 +1,7 @@
 """What `classify` and `cluster` share: their options, and running their one job."""
 
-import os
 from collections.abc import Callable
+from copy import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,9 @@ from hncseg.cli import options as shared
 from hncseg.errors import OptionError
 from hncseg.extras import require_extra
 from hncseg.options import DELIMITERS, ROW_GRAPHS, TableFormat
-from hncseg.pipeline.job import STDIO, Job, Outputs, Report, run_job
+from hncseg.pipeline.job import STDIO, Job, Outputs, Report, stem_of
 
 TABLE = click.Path(exists=False, dir_okay=False, allow_dash=True)
-SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".gz")
 
 
 def _delimiter(ctx: Any, param: Any, given: str | None) -> str | None:
@@ -100,46 +99,43 @@ output_options = shared.options(
         help=f"A folder, a file's name or -.  [default: {shared.DEFAULT_FOLDER}]",
     ),
     shared.output("--plot", is_flag=True, help="Also draw the rows on their leading components."),
+    shared.overwrite_option,
     shared.output("--json", "as_json", is_flag=True, help="Print the result as a JSON object."),
     shared.output("--quiet", "-q", is_flag=True, help="Print only errors."),
     into=("output", shared.Output),
 )
 
 
-def destination(output: shared.Output, kind: str, plot: bool, *inputs: str | None) -> Outputs:
-    """Read `-o`. Outputs are named after the last of the `inputs`, and replace none of them."""
-    sources = [Path(name) for name in inputs if name]
-    path, kinds = Path(output.output), (kind, f"{kind}_plot") if plot else (kind,)
-    if output.output == STDIO:
+def destination(output: shared.Output, kind: str, plot: bool, named_after: str) -> Outputs:
+    """Read `-o`, for a table of one `kind` and perhaps its plot."""
+    from hncseg.cli import running
+
+    kinds = (kind, f"{kind}_plot") if plot else (kind,)
+    if output.output == STDIO:  # a table is text, which a terminal can show
         if plot or output.as_json:
             raise OptionError("-o - is for the table alone, without --plot or --json")
         return Outputs(Path(), "", kinds, STDIO)
-    is_folder = output.output.endswith(("/", os.sep)) or path.is_dir()
-    is_file = not is_folder and (path.suffix.lower() in SUFFIXES or path.is_char_device())
-    if not is_file and not is_folder and (path.exists() or path.suffix[1:].isalpha()):
-        raise OptionError(
-            f"-o {path}: a table's name ends in .csv, .tsv or .gz, and a folder's in /"
-        )
-    folder, named = (path.parent, path) if is_file else (path, sources[-1])
-    stem = "stdin" if str(named) == STDIO else Path(named.name.removesuffix(".gz")).stem
-    spellings = [form for source in sources for form in (source, source.resolve())]
-    protected = frozenset(s.name for s in spellings if s.parent.resolve() == folder.resolve())
-    return Outputs(folder, stem, kinds, path.name if is_file else None, protected=protected)
+    outputs = running.destination(output, kinds)
+    stem = outputs.stem or ("stdin" if named_after == STDIO else stem_of(named_after))
+    return replace(outputs, stem=stem, kinds=kinds)
 
 
-def run(job: Job, output: shared.Output, describe: Callable[[Report], str]) -> None:
-    """Do the job, print its report, and exit with its status."""
+def run(template: Job, output: shared.Output, describe: Callable[[Report], str]) -> None:
+    """Do a job like this one on the table that it names, print its report, and exit."""
+    from hncseg.batch.hints import BatchHints
+    from hncseg.batch.inputs import Input
+    from hncseg.batch.plan import plan
+    from hncseg.batch.run import run_plan
     from hncseg.cli.console import Console
 
-    if job.options["resolution"] is None and job.options["sample_rows"]:
+    options = template.options
+    if options["resolution"] is None and options["sample_rows"]:
         raise OptionError("--sample-rows belongs to the grid; give --resolution too")
-    if job.options["resolution"] is not None and (
-        job.options["graph"] or job.options["n_neighbors"]
-    ):
+    if options["resolution"] is not None and (options["graph"] or options["n_neighbors"]):
         raise OptionError("--resolution chooses the pairs, so it takes no --graph or --neighbors")
     require_extra("tables", "pandas", "sklearn")
     with Console(output, describe=describe) as console:
-        report = run_job(job)
+        [(_, report)] = run_plan(plan([Input(template.name)], BatchHints(template)))
         console.show(report)
         if report.stdout:
             console.note(describe(report))

@@ -34,6 +34,12 @@ class Segmentation:
         What the user should know about this result, a sentence each.
     confidence
         How likely the mask is to be right, from 0 to 1; None for labels of regions.
+    criterion
+        What was minimised: ``object``, ``instances`` or the name of a plain criterion.
+    seeding
+        ``given`` if there were hints, and else ``automatic``.
+    residual
+        How far the spectral method's vector is from being an eigenvector.
     """
 
     mask: Mask
@@ -46,3 +52,6 @@ class Segmentation:
     labels: Integers | None = None
     notes: tuple[str, ...] = ()
     confidence: float | None = None
+    criterion: str = "object"
+    seeding: str = "automatic"
+    residual: float | None = None

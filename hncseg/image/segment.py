@@ -63,4 +63,7 @@ def finish(mode: Mode[Any, Any], grid: WorkingGrid, choice: Choice) -> Segmentat
         beta=choice.beta,
         confidence=choice.confidence,
         notes=choice.notes,
+        criterion=choice.criterion,
+        seeding="given" if mode.all_marks.are_given else "automatic",
+        residual=choice.residual,
     )

@@ -4,37 +4,21 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
 
-from hncseg.errors import HncsegError
-
-PARTIAL = ".hncseg-{}.part"  # hidden, so that what a killed run leaves is never taken for an input
+# Hidden, so that what a killed run leaves is never taken for an input.
+PARTIAL = ".hncseg-{}.part"
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """Open a binary file that takes the name `path` only once it is whole. Folders are made."""
+def staged(folder: Path, content: bytes) -> Iterator[Path]:
+    """Give a whole file under a passing name. It is deleted unless it has been renamed."""
+    partial = folder / PARTIAL.format(os.urandom(8).hex())
     try:
-        if path.is_char_device() or path.is_fifo():  # such as /dev/null: not ours to replace
-            with path.open("wb") as device:
-                yield device
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(PARTIAL.format(os.urandom(8).hex()))
-        try:
-            with partial.open("xb") as file:
-                yield file
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise HncsegError(f"cannot write {path}: {error.strerror or error}") from error
-
-
-def write_bytes(path: Path, content: bytes) -> None:
-    """Write a whole file atomically."""
-    with atomic_write(path) as file:
-        file.write(content)
+        with partial.open("xb") as file:
+            file.write(content)
+        yield partial
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def remove_partials(folder: Path, older_than: float) -> None:

@@ -13,7 +13,6 @@ from hncseg.image.modes.plain.nodes import Nodes
 from hncseg.image.result import NOTHING_TO_SPLIT
 from hncseg.image.scene import Scene
 from hncseg.image.segment import pose, start
-from hncseg.io.png import sign_png
 from hncseg.io.spreadsheet import encode_csv
 from hncseg.io.tiff_writing import encode_tiff
 from hncseg.pipeline.job import Encoded, Job, Outcome
@@ -36,8 +35,8 @@ def breakpoints_file(job: Job[BreakpointsExtras]) -> Outcome:
     encoders = {
         "breakpoints": lambda: Encoded(".csv", _encode_table(table)),
         "levels": lambda: Encoded(".tif", encode_tiff([levels[..., None]], None)),
-        "plot": lambda: Encoded(".png", sign_png(_plot(table, levels, best))),
-        "sheet": lambda: Encoded(".png", sign_png(_sheet(nodes, chain, table, best))),
+        "plot": lambda: Encoded(".png", _plot(table, levels, best)),
+        "sheet": lambda: Encoded(".png", _sheet(nodes, chain, table, best)),
     }
     facts = {
         "breakpoints": len(chain.breakpoints),

@@ -2,8 +2,6 @@
 
 import io
 import json
-from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -23,7 +21,7 @@ NO_CELLS = "No active cell was found. If there are some, give their width in pix
 def cells_file(job: Job[CellsExtras]) -> Outcome:
     """Find the cells in the job's movie, and encode the kinds of output that it asks for."""
     extras, outputs = job.extras, job.outputs
-    files: Sequence[tuple[str, Path | bytes]] = extras.parts or [(job.name, job.source)]
+    files = [(str(part), part) for part in job.parts] if extras.join else [(job.name, job.source)]
     choice = Choice(extras.channel, extras.plane)
     with MovieFiles(files, choice, job.reading.max_megapixels) as movie:
         if movie.shape[0] == 1:

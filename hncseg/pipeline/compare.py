@@ -1,6 +1,5 @@
 """The work of `hncseg compare` on one file."""
 
-import json
 import math
 import threading
 from pathlib import Path
@@ -11,7 +10,6 @@ from hncseg.errors import InputError
 from hncseg.image.compare import Side, compare_picture
 from hncseg.image.hints import size_text
 from hncseg.io.images import read_labels
-from hncseg.io.png import sign_png
 from hncseg.metrics.objects import iou
 from hncseg.pipeline.evaluate import true_object
 from hncseg.pipeline.job import Encoded, Job, Outcome
@@ -50,16 +48,13 @@ def compare_file(job: Job[CompareExtras]) -> Outcome:
         if kind == "figure":
             from hncseg.render.figures import comparison_figure  # loads Matplotlib
 
+            suffix = job.outputs.suffix(kind) or ".png"
             with _DRAWING:
-                files[kind] = Encoded(".png", comparison_figure(raster.picture, found))
+                files[kind] = Encoded(suffix, comparison_figure(raster.picture, found, suffix))
         elif side := sides[method]:
             parts = side.mask if side.labels is None else side.labels
             files[kind] = encode(form, [(raster, parts)], job.name, job.outputs.suffix(kind))
-    if "figure" in files:
-        # The figure carries its scores, so that a resumed batch can still sum up every input.
-        scores = json.dumps(summary_row(facts))
-        files["figure"] = Encoded(".png", sign_png(files["figure"].content, comment=scores))
-    return Outcome(facts, files, found.notes)
+    return Outcome(facts, files, found.notes, summary_row(facts))
 
 
 def _read_truth(job: Job, path: Path, shape: tuple[int, ...]) -> Truth:

@@ -1,25 +1,38 @@
-"""A job, its report, and the one function that turns the first into the second.
+"""A job, where its results go, and its report.
 
 This module loads no NumPy, so that the command line can describe jobs before any is run.
 """
 
-import pkgutil
-import time
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hncseg.errors import HncsegError, InputError, OptionError
-from hncseg.io.atomic import write_bytes
+from hncseg.errors import OptionError
 from hncseg.options import MAX_MEGAPIXELS, check_range
 
+if TYPE_CHECKING:
+    from hncseg.pipeline.provenance import Provenance
+
+type Source = Path | bytes  # a file, or what came through a pipe
+
 # The suffixes that each kind of output can have; any kind not listed is a mask.
-MASK_SUFFIXES = (".png", ".tif")
+NIFTI_SUFFIXES = (".nii.gz", ".nii")
+MASK_SUFFIXES = (".png", ".tif", *NIFTI_SUFFIXES)
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 SUFFIXES = {
-    **dict.fromkeys(("labels", "spectral_labels", "combinatorial_labels"), (".tif", ".png")),
-    "overlay": (".png",),
-    **dict.fromkeys(("figure", "plot", "sheet"), (".png",)),
+    **dict.fromkeys(
+        ("labels", "spectral_labels", "combinatorial_labels"), (".tif", ".png", *NIFTI_SUFFIXES)
+    ),
+    "cutout": (".png", ".tif"),
+    **dict.fromkeys(("overlay", "scribbles", "classes_plot", "clusters_plot"), (".png",)),
+    **dict.fromkeys(("figure", "plot", "sheet"), (".png", ".pdf", ".svg")),
+    **dict.fromkeys(
+        ("classes", "clusters"),
+        (*TABLE_SUFFIXES, *(f"{suffix}.gz" for suffix in TABLE_SUFFIXES), ".gz"),
+    ),
     "breakpoints": (".csv",),
     "levels": (".tif",),
     "geojson": (".geojson", ".json"),
@@ -31,9 +44,15 @@ SUFFIXES = {
 STDIO = "-"
 
 
+def stem_of(name: str) -> str:
+    """Return a file's name without its suffix, which for a compressed file has two parts."""
+    stem, suffix = os.path.splitext(Path(name).name)  # noqa: PTH122 (several times as quick)
+    return stem_of(stem) if suffix.lower() == ".gz" else stem
+
+
 def suffix_of(name: str) -> str:
-    """Return a file's suffix in the one spelling used here."""
-    return Path(name).suffix.lower().replace(".tiff", ".tif")
+    """Return the rest of the name, in the one spelling used here."""
+    return Path(name).name.removeprefix(stem_of(name)).lower().replace(".tiff", ".tif")
 
 
 @dataclass(frozen=True)
@@ -48,6 +67,10 @@ class Outputs:
         Kinds that the job may add to `kinds` or put in their place.
     protected
         Names in `folder` that are the user's inputs.
+    overwrite
+        Whether any other file may be replaced.
+    base
+        Where a relative `folder` starts from, which a worker elsewhere cannot know.
     """
 
     folder: Path
@@ -56,6 +79,13 @@ class Outputs:
     file: str | None = None
     optional: tuple[str, ...] = ()
     protected: frozenset[str] = frozenset()
+    overwrite: bool = False
+    base: Path = field(default_factory=Path.cwd)
+
+    @cached_property
+    def home(self) -> Path:
+        """The folder's real path."""
+        return (self.base / self.folder).resolve()
 
     def is_file(self, kind: str) -> bool:
         """Tell whether `file` is the name of this kind, or of the mask that it replaces."""
@@ -91,7 +121,11 @@ class Outputs:
 
 @dataclass(frozen=True)
 class HintSources:
-    """Hints as the user gives them, with the scribbles still in their file."""
+    """Hints as the user gives them, with the scribbles still in their file.
+
+    `same_hints` lets one picture's hints serve several. Like a limit, it shapes no result, so it
+    is not compared.
+    """
 
     fg: Sequence[Sequence[int]] = ()
     bg: Sequence[Sequence[int]] = ()
@@ -99,6 +133,7 @@ class HintSources:
     scribbles: Path | None = None
     fg_color: str | None = None
     bg_color: str | None = None
+    same_hints: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         corners, half = self.box or (), len(self.box or ()) // 2
@@ -115,7 +150,7 @@ class Reading:
 
     slices: bool = False
     page: int | None = None
-    max_megapixels: float = MAX_MEGAPIXELS
+    max_megapixels: float = field(default=MAX_MEGAPIXELS, compare=False)
     spacing: tuple[float, float, float] | None = None  # x, y, z
 
     def __post_init__(self) -> None:
@@ -134,11 +169,15 @@ class Encoded(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What a job's work gives: facts for the report, files by kind, and notes for the user."""
+    """What a job's work gives: facts for the report, files by kind, and notes for the user.
+
+    `scores` are recorded with the files, so that a resumed batch can still sum up every input.
+    """
 
     facts: dict[str, Any]
     files: dict[str, Encoded]
     notes: Sequence[str] = ()
+    scores: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -155,8 +194,8 @@ class Job[Extras = Any]:
         The options that only this work has, such as a class of `job_extras`; None if it has none.
     name
         The input as the user knows it.
-    origin
-        The folder that relative outputs start from, which a worker elsewhere cannot know.
+    parts
+        The files that make up the input, if that is not `source` alone.
     """
 
     work: str
@@ -167,8 +206,8 @@ class Job[Extras = Any]:
     truth: Path | None = None
     extras: Extras = None  # type: ignore[assignment]
     name: str = STDIO
-    source: Path | bytes = b""
-    origin: Path = field(default_factory=Path.cwd)
+    source: Source = b""
+    parts: Sequence[Source] = ()
 
 
 @dataclass(frozen=True)
@@ -183,41 +222,11 @@ class Report:
     error: str | None = None
     misuse: bool = False
     stdout: bytes = b""
+    made: Provenance | None = None
+    scores: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def failure(cls, name: str, cause: object) -> Report:
         """Report an error in one line that starts with the input's name."""
         line = " ".join(str(cause).removeprefix(f"{name}: ").splitlines())
         return cls(name, "error", error=f"{name}: {line}", misuse=isinstance(cause, OptionError))
-
-
-def run_job(job: Job) -> Report:
-    """Do a job. Whatever goes wrong is in the report, so that the batch goes on."""
-    work = pkgutil.resolve_name(job.work)
-    start = time.perf_counter()
-    try:
-        facts, files, notes = work(job)
-        names = {kind: _checked_name(job.outputs, kind, file) for kind, file in files.items()}
-        stdout = b""
-        for kind, name in names.items():
-            if name == STDIO:
-                stdout = files[kind].content
-            else:
-                write_bytes(job.origin / job.outputs.folder / name, files[kind].content)
-    except HncsegError as error:
-        return Report.failure(job.name, error)
-    except MemoryError:
-        return Report.failure(job.name, "there is not enough memory; try fewer --jobs")
-    except Exception as error:
-        return Report.failure(job.name, f"a fault in hncseg ({type(error).__name__}: {error})")
-    facts["seconds"] = round(time.perf_counter() - start, 4)
-    return Report(job.name, "ok", job.outputs.paths(names), facts, notes, stdout=stdout)
-
-
-def _checked_name(outputs: Outputs, kind: str, file: Encoded) -> str:
-    name = outputs.name(kind, file.suffix)
-    if name in outputs.protected:
-        raise InputError(f"its {kind} would replace your {outputs.folder / name}; change -o")
-    if outputs.suffix(kind) == ".png" != file.suffix:
-        raise InputError(f"its {kind} does not fit in a PNG; give -o a name that ends in .tif")
-    return name

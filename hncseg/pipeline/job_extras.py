@@ -1,8 +1,6 @@
 """The options that only one command has, which its job carries as `extras`."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from hncseg.options import TableFormat
 
@@ -29,14 +27,14 @@ class CellsExtras:
 
     Attributes
     ----------
-    parts
-        The name and path of each file, if the recording is joined from several.
+    join
+        Whether the job's parts are one recording.
     """
 
     diameter: float | None
     channel: int | None
     plane: int | None
-    parts: Sequence[tuple[str, Path]]
+    join: bool
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class ClassifyExtras:
     label
         The column that holds the classes.
     predict
-        Another table, whose rows are labelled instead.
+        The name of another table, the job's one part, whose rows are labelled instead.
     positive
         The class that F1 is of.
     margin

@@ -40,6 +40,10 @@ def load_pages(job: Job) -> list[Page]:
     flat = any(len(point) == 2 for point in (*given.fg, *given.bg)) or len(given.box or ()) == 4
     if flat and len(rasters[0].shape) == 3:
         raise InputError("it is a volume: give hints as X,Y,Z, or use --slices or --page")
+    if given.fg or given.bg or given.box:
+        _refuse_sharing(job, "the points or the box", len(chosen))
+    if any(isinstance(value, Path) for value in job.options.values()):
+        _refuse_sharing(job, "the features or node weights", len(chosen))
     scribbles = _scribbles(job, given.scribbles, rasters, chosen) if given.scribbles else {}
     return [
         Page(rasters[k], Hints(given.fg, given.bg, given.box, scribbles.get(k))) for k in chosen
@@ -66,6 +70,15 @@ def load_settings(job: Job) -> Settings:
     return Settings.from_keywords(**{**job.options, **arrays})
 
 
+def _refuse_sharing(job: Job, what: str, n_pages: int) -> None:
+    """Refuse one page's hints for several, on which things may have moved, unless that is meant."""
+    if n_pages > 1 and not job.hints.same_hints:
+        raise InputError(
+            f"it has {n_pages} pages: say with --page which one {what} belong to, "
+            "or give --same-hints to use them on all"
+        )
+
+
 def _with_spacing(raster: Raster, spacing: tuple[float, float, float]) -> Raster:
     """Set a volume's voxel size. The file's unit still holds if its pixels keep their width."""
     if len(raster.shape) == 2:
@@ -76,10 +89,12 @@ def _with_spacing(raster: Raster, spacing: tuple[float, float, float]) -> Raster
 
 
 def _scribbles(job: Job, path: Path, rasters: list[Raster], chosen: range) -> dict[int, Array]:
-    """Read the marks of each chosen page that has any. One sheet serves all pages."""
+    """Read the marks of each chosen page that has any."""
     from hncseg.io.scribbles import read_scribbles
 
     sheets = read_sheets(path, rasters[0], max_megapixels=job.reading.max_megapixels)
+    if len(sheets) == 1:
+        _refuse_sharing(job, "the scribbles", len(chosen))
     try:
         if len(sheets) not in (1, len(rasters)):
             raise InputError(f"the scribbles have {len(sheets)} pages, the image {len(rasters)}")

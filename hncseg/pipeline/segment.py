@@ -36,14 +36,25 @@ def segment_file(job: Job) -> Outcome:
     }
     files |= {kind: encode(kind, labelled, name, job.outputs.suffix(kind)) for kind in kinds}
     notes = list(dict.fromkeys(note for result in results for note in result.notes))
-    notes += _notes_on_clicks(pages)
-    if len(results) == 1:
-        return Outcome(_facts(results[0]), files, notes)
-    slices = [_facts(result) for result in results]
+    notes += [*_notes_on_clicks(pages), *_notes_on_saved_strokes(job)]
+    facts = _facts(results[0]) if len(results) == 1 else _facts_of_pages([*map(_facts, results)])
+    return Outcome(facts, files, notes, scores={"confidence": facts["confidence"]})
+
+
+def _facts_of_pages(slices: list[dict[str, Any]]) -> dict[str, Any]:
     area = sum(facts["area"] for facts in slices)
     rated = [facts["confidence"] for facts in slices if facts["confidence"] is not None]
     whole = {"nc": None, "confidence": min(rated, default=None), "area": area, "slices": slices}
-    return Outcome(whole, files, notes)
+    return whole | {key: slices[0][key] for key in ("criterion", "seeding")}
+
+
+def _notes_on_saved_strokes(job: Job) -> list[str]:
+    """Point out the editor's work on this picture, if the run goes without it."""
+    outputs = job.outputs
+    name = outputs.name("scribbles", ".png")
+    if job.hints.scribbles or outputs.file or not (outputs.home / name).is_file():
+        return []
+    return [f"The strokes in {outputs.folder / name} are not used without --scribbles."]
 
 
 def _notes_on_clicks(pages: list[Page]) -> list[str]:
@@ -61,6 +72,9 @@ def _facts(result: Segmentation) -> dict[str, Any]:
     facts: dict[str, Any] = {
         "nc": result.nc,
         "confidence": None if result.confidence is None else round(float(result.confidence), 3),
+        "criterion": result.criterion,
+        "seeding": result.seeding,
+        "residual": result.residual,
         "value": result.value,
         "optimal": bool(result.optimal),
         "beta": result.beta,

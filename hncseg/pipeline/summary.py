@@ -3,16 +3,17 @@
 NumPy loads only when they are written, by when the batch has set its number of threads.
 """
 
-import json
 import math
+import os
 import statistics
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hncseg.io.atomic import write_bytes
 from hncseg.io.spreadsheet import encode_csv
-from hncseg.pipeline.job import Report
+from hncseg.pipeline.job import Outputs, Report
+from hncseg.pipeline.provenance import Provenance
+from hncseg.pipeline.writing import Result, write_results
 
 TABLE, CHART = "compare-summary.csv", "compare-ratios.png"
 
@@ -27,36 +28,39 @@ def summary_row(facts: Mapping[str, Any]) -> dict[str, Any]:
     return row
 
 
-def write_summary(table: Path, chart: Path, reports: Sequence[Report]) -> list[str]:
+def write_summary(outputs: Outputs, reports: Sequence[Report]) -> list[str]:
     """Write a row for each input and a chart of the ratios; return what to tell the user."""
-    from hncseg.io.png import sign_png
     from hncseg.render.figures import ratio_chart
 
-    rows = [_row(report) for report in reports if report.outputs or report.error]
-    if all("error" in row for row in rows):
+    members = [report.made for report in reports if report.made]
+    if not members:
         return []
+    rows = _rows([report for report in reports if report.made or report.error])
     header = [*dict.fromkeys(title for row in rows for title in row if title != "error"), "error"]
-    write_bytes(table, encode_csv(header, ([row.get(title) for title in header] for row in rows)))
+    cells = ([row.get(title) for title in header] for row in rows)
+    results, lines = [Result(TABLE, "summary", encode_csv(header, cells))], []
     ratios = {row["input"]: row["ratio"] for row in rows if row.get("ratio") is not None}
-    drawn = {name: ratio for name, ratio in ratios.items() if 0 < ratio < math.inf}
-    if not drawn:
-        return [f"Summary: {table}"]
-    names = [Path(name).name.encode(errors="backslashreplace").decode() for name in drawn]
-    write_bytes(chart, sign_png(ratio_chart(names, list(drawn.values()))))
+    if drawn := {name: ratio for name, ratio in ratios.items() if 0 < ratio < math.inf}:
+        names = [Path(name).name.encode(errors="backslashreplace").decode() for name in drawn]
+        results.append(Result(CHART, "ratios", ratio_chart(names, list(drawn.values()))))
+        lines.append(
+            f"The combinatorial NC is the lower in {sum(r > 1 for r in ratios.values())} of "
+            f"{len(ratios)}; the median ratio is {statistics.median(ratios.values()):.3g}."
+        )
+    write_results(outputs, results, Provenance.of_batch(members))
+    return [*lines, f"Summary: {', '.join(str(outputs.folder / each.name) for each in results)}"]
+
+
+def _rows(reports: Sequence[Report]) -> list[dict[str, Any]]:
+    """The table gets shared, so an absolute name loses the folders that all of them have."""
+    folders = [Path(report.name).parent for report in reports if Path(report.name).is_absolute()]
+    top = os.path.commonpath(folders).rstrip(os.sep) if folders else ""
+
+    def short(text: str) -> str:
+        return text.replace(top + os.sep, "") if top else text
+
     return [
-        f"The combinatorial NC is the lower in {sum(ratio > 1 for ratio in ratios.values())} of "
-        f"{len(ratios)}; the median ratio is {statistics.median(ratios.values()):.3g}.",
-        f"Summary: {table}, {chart}",
+        {"input": short(report.name), **report.scores}
+        | ({"error": short(report.error)} if report.error else {})
+        for report in reports
     ]
-
-
-def _row(report: Report) -> dict[str, Any]:
-    from hncseg.io.images import read_fields
-
-    if report.error:
-        return {"input": report.name, "error": report.error}
-    if report.facts:
-        return {"input": report.name} | summary_row(report.facts)
-    figure = report.outputs.get("figure")
-    stored = read_fields(Path(figure)).get("Comment", "") if figure else ""
-    return {"input": report.name} | (json.loads(stored) if stored.startswith("{") else {})

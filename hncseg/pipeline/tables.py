@@ -1,6 +1,6 @@
 """The work of `classify` and `cluster`: from a table's file to the same file with cells filled."""
 
-import sys
+import io
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from hncseg.learn.report import Scores, cross_validate, leading_components
 from hncseg.learn.sparse import SparseGrid
 from hncseg.learn.tuning import winners
 from hncseg.options import TableFormat
-from hncseg.pipeline.job import STDIO, Encoded, Job, Outcome
+from hncseg.pipeline.job import Encoded, Job, Outcome, Source
 from hncseg.pipeline.job_extras import ClassifyExtras
 
 # Among this many labelled rows or more, labels that seldom repeat are measurements or names.
@@ -29,7 +29,7 @@ def classify(job: Job[ClassifyExtras]) -> Outcome:
     """Fill the empty labels of a table, or of another, and score the method if that is asked."""
     label, other = job.extras.label, job.extras.predict
     model = _classifier(**job.options)
-    cells = _read(job.name, job.extras.form, label)
+    cells = _read(job.name, job.source, job.extras.form, label)
     position = cells.table.position(label)
     labels = _with_positive_last(cells.labels(position), job.extras.positive)
     known = labels.codes >= 0
@@ -38,7 +38,7 @@ def classify(job: Job[ClassifyExtras]) -> Outcome:
     frame = features.frame(cells)
     notes = [*_left_out(features), *_doubts(labels.classes)]
 
-    target = _read(other, cells.form, label) if other else cells
+    target = _read(other, job.parts[0], cells.form, label) if other else cells
     new_frame = features.frame(target) if other else frame
     wanted = _unlabelled(target, label)
     facts: dict[str, Any] = {"classes": labels.classes, "labelled": known.sum(), "filled": {}}
@@ -71,7 +71,7 @@ def classify(job: Job[ClassifyExtras]) -> Outcome:
 def cluster(job: Job[TableFormat]) -> Outcome:
     """Add a column that numbers each row's cluster from 1."""
     model = HNCClustering(**_estimator_options(**job.options))
-    cells = _read(job.name, job.extras)
+    cells = _read(job.name, job.source, job.extras)
     features = Features(cells)
     frame = features.frame(cells)
     codes = model.fit_predict(frame)
@@ -87,9 +87,9 @@ def cluster(job: Job[TableFormat]) -> Outcome:
     return Outcome(facts | {"nc": model.cut_values_.tolist()}, files, notes)
 
 
-def _read(name: str, form: TableFormat, label: str | None = None) -> Cells:
+def _read(name: str, source: Source, form: TableFormat, label: str | None = None) -> Cells:
     try:
-        with open(sys.stdin.fileno() if name == STDIO else name, "rb") as file:  # noqa: PTH123
+        with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
             return Cells(read_table(file, name, form, label), form)
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}") from error
@@ -188,8 +188,7 @@ def _encoded(job: Job, cells: Cells, fills: dict[str, dict[int, str]]) -> Encode
 
 
 def _plot(frame: pd.DataFrame, codes: Integers, names: list[str], n_given: int) -> Encoded:
-    from hncseg.io.png import sign_png
     from hncseg.render.tables import scatter_figure
 
     figure = scatter_figure(leading_components(frame), codes, names, n_given)
-    return Encoded(".png", sign_png(figure))
+    return Encoded(".png", figure)

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from hncseg.arrays import Array, Floats, Integers
-from hncseg.render.figures import ACCENT, INK, as_png, by_rank
+from hncseg.render.figures import ACCENT, INK, by_rank, encode_figure
 
 MARKED_POINTS = 200  # more markers would only thicken the line
 
@@ -39,7 +39,7 @@ def chain_plot(table: Mapping[str, Array], levels: Floats, best: int | None) -> 
         hull.legend()
     for axes in growth, hull, ratios:
         axes.spines[["top", "right"]].set_visible(False)
-    return as_png(figure)
+    return encode_figure(figure)
 
 
 def varied_sets(sizes: Integers, count: int, best: int | None) -> list[int]:

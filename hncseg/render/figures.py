@@ -1,11 +1,12 @@
-"""The figures of a comparison, as PNG bytes that are the same on every run."""
+"""The figures of a comparison, as bytes that are the same on every run."""
 
 import io
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
+from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
@@ -13,16 +14,24 @@ from PIL import Image
 from hncseg.arrays import Array, Floats
 from hncseg.image.compare import Comparison, Side
 from hncseg.image.picture import Picture
+from hncseg.io.png import sign_png
+from hncseg.io.signature import SIGNATURE
 from hncseg.render.overlay import ABSENT, display, overlay
 
 DPI = 100
 PANEL_INCHES = 3.8  # a panel's longer side
 TITLE_INCHES = 0.55
 NAMED_BARS = 60  # more names would overlap
+# What each format would otherwise say of the library's version and of the time.
+METADATA: dict[str, dict[str, Any]] = {
+    ".png": {"Software": None},
+    ".pdf": {"Creator": SIGNATURE, "Producer": None, "CreationDate": None},
+    ".svg": {"Creator": SIGNATURE, "Date": None},
+}
 INK, FAINT, ACCENT = "#1f5fa8", "#9aa5b1", "#d1495b"
 
 
-def comparison_figure(picture: Picture, comparison: Comparison) -> bytes:
+def comparison_figure(picture: Picture, comparison: Comparison, suffix: str = ".png") -> bytes:
     """Draw the original, each method's mask, the default mask, the eigenvector and the levels."""
     small = thumbnail(picture)
     panels = [
@@ -31,14 +40,14 @@ def comparison_figure(picture: Picture, comparison: Comparison) -> bytes:
         _method_panel("Combinatorial (HNC)", small, comparison.combinatorial),
     ]
     if (plain := comparison.plain) is None:
-        return panel_sheet(panels, picture.shape, columns=3)
+        return panel_sheet(panels, picture.shape, columns=3, suffix=suffix)
     vector = plain.eigenvector
     panels += [
         ("hncseg segment\nwith no options", drawn_on(small, plain.default.mask)),
         ("Fiedler vector\nby rank", None if vector is None else by_rank(vector)),
         ("Levels of the chain\nby rank; light enters first", by_rank(-plain.levels)),
     ]
-    return panel_sheet(panels, picture.shape, columns=3)
+    return panel_sheet(panels, picture.shape, columns=3, suffix=suffix)
 
 
 def ratio_chart(names: Sequence[str], ratios: Sequence[float]) -> bytes:
@@ -60,7 +69,7 @@ def ratio_chart(names: Sequence[str], ratios: Sequence[float]) -> bytes:
         axes.set_xticks(range(len(values)), labels, rotation=90, fontsize=8, parse_math=False)
     else:
         axes.set_xlabel(f"{len(values)} images")
-    return as_png(figure)
+    return encode_figure(figure)
 
 
 def panel_sheet(
@@ -68,6 +77,7 @@ def panel_sheet(
     shape: tuple[int, ...],
     columns: int,
     inches: float = PANEL_INCHES,
+    suffix: str = ".png",
 ) -> bytes:
     """Lay out titled pictures that all have the proportions of `shape`."""
     rows = math.ceil(len(panels) / columns)
@@ -78,7 +88,7 @@ def panel_sheet(
     for number, (title, rgb) in enumerate(panels):
         corner = cell * (number % columns, rows - 1 - number // columns) + 0.1
         _show(figure.add_axes((*corner / size, width / size[0], height / size[1])), title, rgb)
-    return as_png(figure)
+    return encode_figure(figure, suffix)
 
 
 def thumbnail(picture: Picture) -> Array:
@@ -105,11 +115,13 @@ def by_rank(values: Floats) -> Array:
     return rgb
 
 
-def as_png(figure: Figure) -> bytes:
-    """Encode a figure, without the library's version in it."""
+def encode_figure(figure: Figure, suffix: str = ".png") -> bytes:
+    """Return a figure as a PNG, PDF or SVG that is signed as ours."""
     content = io.BytesIO()
-    figure.savefig(content, format="png", dpi=DPI, metadata={"Software": None})
-    return content.getvalue()
+    # Journals refuse the default fonts of a PDF, and the ids in an SVG are random without a salt.
+    with rc_context({"pdf.fonttype": 42, "svg.hashsalt": SIGNATURE}):
+        figure.savefig(content, format=suffix[1:], dpi=DPI, metadata=METADATA[suffix])
+    return sign_png(content.getvalue()) if suffix == ".png" else content.getvalue()
 
 
 def _method_panel(name: str, small: Array, side: Side | None) -> tuple[str, Array | None]:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from hncseg.arrays import Floats, Integers
-from hncseg.render.figures import as_png
+from hncseg.render.figures import encode_figure
 
 # More points of one panel only hide each other.
 MOST_POINTS = 20_000
@@ -34,7 +34,7 @@ def scatter_figure(points: Floats, codes: Integers, names: Sequence[str], n_give
         axes.spines[["top", "right"]].set_visible(False)
     every_axes[0].set_ylabel("second component")
     _add_legend(figure, [names[code] for code in by_size.tolist()])
-    return as_png(figure)
+    return encode_figure(figure)
 
 
 def _add_legend(figure: Figure, names: list[str]) -> None:

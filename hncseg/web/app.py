@@ -83,13 +83,12 @@ def outline(number: int) -> ResponseReturnValue:
 def save(number: int) -> ResponseReturnValue:
     """Save, unless that would replace work that the page has not seen or been told to replace."""
     sketch, beta = Sketch.from_json(_sent("sketch")), checked_number(_sent("beta"))
-    document = _document(number)
-    saving.check_writable(document.job)
+    document, agreed = _document(number), _sent("replace")
     with _gallery().saving:
-        at_risk = saving.at_risk(document.job, _sent("revision"))
-        if at_risk and at_risk != _sent("replace"):
-            return {"error": "saving would replace other work", "atRisk": at_risk}, 409
-        return saving.save(document, sketch, beta)._asdict()
+        try:
+            return saving.save(document, sketch, beta, _sent("revision"), agreed)._asdict()
+        except saving.AtRiskError as error:
+            return {"error": "saving would replace other work", "atRisk": error.paths}, 409
 
 
 def _gallery() -> Gallery:

@@ -20,8 +20,7 @@ def segment_command(job: Job) -> str:
         "page": job.reading.page,
         "max_megapixels": None if limit == MAX_MEGAPIXELS else limit,
         "save": ",".join(outputs.kinds),
-        # Naming the mask also keeps the folder and the stem that it has among other pictures.
-        "output": job.origin / outputs.folder / outputs.name("mask", ".png"),
+        "output": f"{outputs.home}{os.sep}",
     }
     words = ["hncseg", "segment", str(job.source)]
     for name, value in options.items():

@@ -1,6 +1,5 @@
 """An open picture, and what the page needs to show of it and of its mask."""
 
-import hashlib
 import io
 import threading
 from functools import cached_property
@@ -15,12 +14,14 @@ from hncseg.image.scene import Scene
 from hncseg.io.images import read_image
 from hncseg.pipeline.job import Job
 from hncseg.pipeline.load import load_page, load_settings
+from hncseg.pipeline.provenance import Recipe, digest
 from hncseg.render.overlay import display
 from hncseg.web.brush import paint
 from hncseg.web.chain import SketchChain
 from hncseg.web.sketch import Sketch
 
 LOSSLESS_PIXELS = 4_200_000  # above this the page gets a JPEG, which opens several times sooner
+FINGERPRINT_DIGITS = 16  # as saved scribbles have it
 SHOWN_SIDE = 8192  # browsers fail on much larger pictures; the mask keeps the full size
 
 
@@ -28,7 +29,7 @@ class Document:
     """Holds a picture and all that does not depend on the sketch, for any number of threads."""
 
     def __init__(self, job: Job) -> None:
-        self.job = job
+        self.job, self.made = job, Recipe(job).provenance()
         self.raster, self.settings = load_page(job).raster, load_settings(job)
         self._scene = Scene.of(self.raster.picture, self.settings.graph)
         self._base: tuple[bytes, Array] | None = None
@@ -38,7 +39,7 @@ class Document:
     @cached_property
     def fingerprint(self) -> str:
         """What tells these pixels from those of another picture with the same name."""
-        return digest(np.ascontiguousarray(self.raster.pixels).data)
+        return digest(np.ascontiguousarray(self.raster.pixels).data)[:FINGERPRINT_DIGITS]
 
     def shown(self) -> tuple[bytes, str]:
         """Return the picture as a browser can show it, and its media type."""
@@ -84,8 +85,3 @@ class Document:
                 raise InputError(f"the base must be a {size_text(self.raster.shape)} palette image")
             self._base = base = png, np.asarray(labels, np.uint8)
         return base[1]
-
-
-def digest(content: bytes | memoryview) -> str:
-    """Return a short name for some bytes."""
-    return hashlib.sha256(content).hexdigest()[:16]

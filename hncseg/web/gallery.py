@@ -30,7 +30,7 @@ class Gallery:
         """Return a picture as its file is now."""
         job = self.jobs[number]
         with suppress(OSError):  # reading it will tell what is wrong
-            self._modified[number] = (job.origin / job.name).stat().st_mtime_ns
+            self._modified[number] = (job.outputs.base / job.name).stat().st_mtime_ns
         return self.opened(number)
 
     def opened(self, number: int) -> Document:

@@ -1,16 +1,17 @@
-"""Saving a sketch and its mask, without replacing anything that the user could miss."""
+"""Saving a sketch and its mask by the rule of every command, with a question for `--overwrite`."""
 
 from copy import replace
 from typing import NamedTuple
 
-from hncseg.errors import InputError
+from hncseg.errors import HncsegError
 from hncseg.image.segment import segment_picture
-from hncseg.io.atomic import write_bytes
 from hncseg.options import ObjectGoal
 from hncseg.pipeline.job import HintSources, Job
+from hncseg.pipeline.provenance import Recipe, digest
 from hncseg.pipeline.save import encode
+from hncseg.pipeline.writing import Result, obstacles, refuse_inputs, write_results
 from hncseg.web.command import segment_command
-from hncseg.web.document import Document, digest
+from hncseg.web.document import Document
 from hncseg.web.scribbles import KIND, Record, encode_scribbles, scribbles_path
 from hncseg.web.sketch import Sketch
 
@@ -23,45 +24,49 @@ class Saved(NamedTuple):
     revision: str
 
 
+class AtRiskError(HncsegError):
+    """A save would replace the files at `paths`, and the user has not agreed to that."""
+
+    def __init__(self, paths: list[str]) -> None:
+        super().__init__(*paths)
+        self.paths = paths
+
+
 def check_writable(job: Job) -> None:
-    """Refuse a picture whose results would replace a file that the user brought."""
-    outputs = job.outputs
-    for name in outputs.names(*outputs.kinds, KIND):
-        if name in outputs.protected:
-            raise InputError(f"saving would replace your {outputs.folder / name}; change -o")
+    """Refuse a picture whose results would replace a file that the editor reads."""
+    refuse_inputs(job.outputs, job.outputs.names(*job.outputs.kinds, KIND))
 
 
-def at_risk(job: Job, revision: str | None) -> list[str]:
-    """Name the files that a save would replace, but for those that the page knows as they are.
+def save(
+    document: Document, sketch: Sketch, beta: float, revision: str | None, agreed: object
+) -> Saved:
+    """Segment and encode as `hncseg segment` does; then write the scribbles and the results.
 
-    The page knows the scribbles with this `revision`, and the results saved with them.
+    The page has seen the scribbles with this `revision`, and has `agreed` to replace some paths.
     """
-    path, outputs = scribbles_path(job), job.outputs
-    files = map(path.with_name, [*outputs.names(*outputs.kinds), path.name])
-    found = {file.name: digest(file.read_bytes()) for file in files if file.is_file()}
-    known = {}
-    if revision and found.get(path.name) == revision:
-        known = Record.read(path).results | {path.name: revision}
-    return [str(outputs.folder / name) for name in found if found[name] != known.get(name)]
-
-
-def save(document: Document, sketch: Sketch, beta: float) -> Saved:
-    """Segment and encode as `hncseg segment` does; then write the scribbles and the results."""
-    job, raster, path = document.job, document.raster, scribbles_path(document.job)
+    job, outputs, path = document.job, document.job.outputs, scribbles_path(document.job)
     labels = document.scribbles(sketch)
     hints = sketch.hints(labels)
     settings = replace(document.settings, goal=ObjectGoal(beta or None))
-    mask = segment_picture(raster.picture, hints, settings).mask
-    encoded = {kind: encode(kind, [(raster, mask)], job.name) for kind in job.outputs.kinds}
-    results = {job.outputs.name(kind, file.suffix): file.content for kind, file in encoded.items()}
-    digests = {name: digest(content) for name, content in results.items()}
-    scribbles = encode_scribbles(labels, Record(document.fingerprint, sketch.box, beta, digests))
+    mask = segment_picture(document.raster.picture, hints, settings).mask
+    encoded = {kind: encode(kind, [(document.raster, mask)], job.name) for kind in outputs.kinds}
+    results = [Result(outputs.name(k, file.suffix), k, file.content) for k, file in encoded.items()]
+    drawn = encode_scribbles(labels, Record(document.fingerprint, sketch.box, beta))
 
-    write_bytes(path, scribbles)  # first, since the rest can be made again from it
-    for name, content in results.items():
-        write_bytes(path.with_name(name), content)
+    refuse_inputs(outputs, [path.name])
+    at_risk = list(obstacles(outputs, results, document.made))
+    # Unlike results, strokes cannot be made again, so even this picture's own are asked about.
+    if path.exists(follow_symlinks=False) and digest(path) != revision:
+        at_risk.append(path.name)
+    if at_risk and agreed != (paths := [str(outputs.folder / name) for name in at_risk]):
+        raise AtRiskError(paths)
 
+    # The scribbles go first, since the rest can be made again from them.
+    write_results(outputs, [Result(path.name, KIND, drawn)], document.made, agreed=[path.name])
     sources = HintSources(box=sketch.box, scribbles=None if hints.scribbles is None else path)
     again = replace(job, hints=sources, options={**job.options, "beta": beta or None})
-    files = [str(job.outputs.folder / name) for name in (*results, path.name)]
-    return Saved(files, segment_command(again), digest(scribbles))
+    # The picture's file may have changed since it was opened.
+    made = Recipe(again).provenance()._replace(content=document.made.content, stamp="")
+    write_results(outputs, results, made, agreed=at_risk)
+    files = [str(outputs.folder / name) for name in (*(each.name for each in results), path.name)]
+    return Saved(files, segment_command(again), digest(drawn))

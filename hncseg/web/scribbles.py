@@ -6,7 +6,7 @@ is JSON in its comment, so that one atomic write keeps strokes, box and β toget
 
 import io
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -19,7 +19,8 @@ from hncseg.io.images import read_fields, read_image
 from hncseg.io.png import sign_png
 from hncseg.io.scribbles import read_scribbles
 from hncseg.pipeline.job import Job
-from hncseg.web.document import Document, digest
+from hncseg.pipeline.provenance import digest
+from hncseg.web.document import Document
 from hncseg.web.sketch import checked_box, checked_number
 
 KIND = "scribbles"
@@ -34,14 +35,11 @@ class Record:
     ----------
     picture
         The fingerprint of the picture drawn on; None if the editor did not write the file.
-    results
-        The digest of each file saved with the scribbles, which shows any later change to it.
     """
 
     picture: str | None = None
     box: tuple[int, ...] | None = None
     beta: float = 0.0
-    results: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -49,7 +47,7 @@ class Record:
         try:
             stored = json.loads(read_fields(path)["Comment"])
             box, beta = checked_box(stored["box"]), checked_number(stored["beta"])
-            return cls(stored["picture"], box, beta, dict(stored["results"]))
+            return cls(stored["picture"], box, beta)
         except KeyError, TypeError, ValueError:
             return cls()
 
@@ -64,7 +62,7 @@ class Earlier(NamedTuple):
 
 def scribbles_path(job: Job) -> Path:
     """Return where a picture's scribbles are kept."""
-    return job.origin / job.outputs.folder / job.outputs.name(KIND, ".png")
+    return job.outputs.home / job.outputs.name(KIND, ".png")
 
 
 def encode_scribbles(labels: Array, record: Record) -> bytes:

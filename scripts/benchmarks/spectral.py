@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.sparse.linalg import eigsh
 
 import hncseg
-from hncseg.render.figures import as_png, ratio_chart
+from hncseg.render.figures import encode_figure, ratio_chart
 
 MIN_SHARE = 0.05
 SIDES = (80, 160, 320, 512)
@@ -67,7 +67,7 @@ def times(photos):
     axes.set(xlabel="pixels", ylabel="seconds", title="Time for one split")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend()
-    return as_png(figure)
+    return encode_figure(figure)
 
 
 if __name__ == "__main__":

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from hncseg.batch.hints import BatchHints
 from hncseg.batch.inputs import find_inputs
-from hncseg.batch.pairing import files_in, rows_in
+from hncseg.batch.pairing import Pairing, files_in
 from hncseg.batch.plan import plan
 from hncseg.errors import InputError
 from hncseg.pipeline.job import Job, Outputs
@@ -21,7 +22,7 @@ def touch(*names):
 
 
 def stems(*names):
-    jobs = plan(find_inputs(names).images, Job("", Outputs(Path(), "", ("mask",))))
+    jobs = plan(find_inputs(names).images, BatchHints(Job("", Outputs(Path(), "", ("mask",)))))
     return [(job.outputs.folder / job.outputs.stem).as_posix() for job in jobs]
 
 
@@ -60,7 +61,7 @@ def test_a_folder_without_images_is_a_fault():
 
 
 def test_accents_pair_in_either_form():
-    assert rows_in(Path("t.csv"), "row", [("caf\u00e9", 1)]).find(Path("/cafe\u0301.jpg")) == 1
+    assert Pairing([("caf\u00e9", 1)], "row", Path("t.csv")).find(Path("/cafe\u0301.jpg")) == 1
 
 
 def test_files_pair_by_stem_and_by_folder():
@@ -80,4 +81,4 @@ def test_files_pair_by_stem_and_by_folder():
 )
 def test_rows_pair_however_the_name_is_written(name):
     rows = [(name, "mine"), ("b/x.1", "other"), ("x", "other")]
-    assert rows_in(Path("t.csv"), "row", rows).find(Path("/in/a/x.1.jpg")) == "mine"
+    assert Pairing(rows, "row", Path("t.csv")).find(Path("/in/a/x.1.jpg")) == "mine"

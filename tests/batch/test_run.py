@@ -58,13 +58,15 @@ def test_ctrl_c(start, folder, expected, tmp_path):
     assert tree(tmp_path).items() < expected.items()
 
 
-def test_a_full_disk_leaves_no_part_of_a_file(start, folder, expected, tmp_path):
-    def room_for_masks_only():
+def test_a_full_disk_leaves_no_part_of_a_result(start, folder, tmp_path):
+    def room_for_a_mask_but_no_overlay():
         resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
 
-    run = start("hncseg", "segment", folder / "0", "-o", tmp_path, preexec_fn=room_for_masks_only)
+    run = start(
+        "hncseg", "segment", folder / "0", "-o", tmp_path, preexec_fn=room_for_a_mask_but_no_overlay
+    )
     assert run.communicate(timeout=60)[1].count("cannot write") == 10
-    assert tree(tmp_path) == {f"0{k}_mask.png": expected[f"0/0{k}_mask.png"] for k in range(10)}
+    assert tree(tmp_path) == {}
 
 
 def test_a_terminal_gets_a_progress_bar(start, folder, tmp_path):

@@ -15,7 +15,7 @@ from tests.pictures import hncseg, photo, save
 
 
 def rated(name, confidence):
-    return Report(name, "ok", facts={"confidence": confidence})
+    return Report(name, "ok", scores={"confidence": confidence})
 
 
 @pytest.fixture

@@ -1,30 +1,18 @@
-import errno
 import os
 import time
 
 import pytest
 
-from hncseg.errors import HncsegError
-from hncseg.io.atomic import PARTIAL, atomic_write, remove_partials, write_bytes
+from hncseg.io.atomic import PARTIAL, remove_partials, staged
 from tests.pictures import tree
 
 
-def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
-    write_bytes(tmp_path / "new" / "a.png", b"old")
-    with (
-        pytest.raises(HncsegError, match=r"cannot write .*a\.png: No space left"),
-        atomic_write(tmp_path / "new" / "a.png") as file,
-    ):
-        file.write(b"half")
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-    assert tree(tmp_path) == {"new/a.png": b"old"}
-
-
-def test_a_link_is_replaced_and_its_target_kept(tmp_path):
-    (tmp_path / "target").write_bytes(b"kept")
-    (tmp_path / "link").symlink_to("target")
-    write_bytes(tmp_path / "link", b"new")
-    assert tree(tmp_path) == {"link": b"new", "target": b"kept"}
+def test_a_staged_file_goes_unless_it_is_renamed(tmp_path):
+    with staged(tmp_path, b"kept") as partial:
+        partial.replace(tmp_path / "a")
+    with pytest.raises(KeyboardInterrupt), staged(tmp_path, b"dropped"):
+        raise KeyboardInterrupt
+    assert tree(tmp_path) == {"a": b"kept"}
 
 
 def test_only_old_partial_files_are_removed(tmp_path):

@@ -23,7 +23,13 @@ def test_a_shell_reads_any_name_back(name):
     command = segment_command(job)
     script = "hncseg() { printf '%s\\0' \"$@\"; }; " + command
     printed = subprocess.run(["bash", "-c", script], capture_output=True, check=True).stdout
-    mask = str(Path.cwd() / "out" / f"{name}_mask.png")
     words = [os.fsdecode(word) for word in printed.split(b"\0")[:-1]]
-    assert words == ["segment", f"/in/{name}.png", "--save", "mask", "--output", mask]
+    assert words == [
+        "segment",
+        f"/in/{name}.png",
+        "--save",
+        "mask",
+        "--output",
+        f"{Path.cwd()}/out/",
+    ]
     assert command.isprintable()

@@ -1,3 +1,4 @@
+import shlex
 import shutil
 from pathlib import Path
 
@@ -87,9 +88,39 @@ def test_like_names_in_a_folder_get_files_of_their_own(edit, run_shown):
 def test_results_beside_their_pictures_are_not_taken_for_pictures(edit):
     save("in/cat.png")
     hncseg("segment", "in", "-o", "in")
-    edit("in", output="in").save(strokes=[DAB], replace=["in/cat_mask.png"])
+    edit("in", output="in").save(strokes=[DAB])
     listed = edit("in", output="in").get("pictures").json["pictures"]
     assert listed == [{"name": "in/cat.png", "saved": True}]
+
+
+def test_the_command_with_another_kind_leaves_the_mask_and_resumes(page, run_shown):
+    command = page.save(strokes=[DAB], box=[10, 3, 45, 34], beta=0.5).json["command"]
+    before = tree("out")
+    run_shown(command.replace("--save mask,cutout", "--save overlay"))
+    assert tree("out").keys() - before.keys() == {"cat_overlay.png"}
+    assert tree("out").items() > before.items()
+    again = hncseg(*shlex.split(command)[1:], "--skip-existing", "--json")
+    assert [*again.statuses.values()] == ["skipped"]
+
+
+def test_a_run_without_the_saved_strokes_says_so_and_keeps_them(page):
+    page.save(strokes=[DAB])
+    strokes = Path(FILES[2]).read_bytes()
+    assert f"{FILES[2]} are not used" in hncseg("segment", "cat.png", "-o", "out").stderr
+    assert Path(FILES[2]).read_bytes() == strokes
+
+
+def test_work_saved_by_the_first_release_opens_whole_and_can_be_saved_again(edit):
+    released = Path(__file__).parents[1] / "released"
+    shutil.copytree(released / "edit", "out")
+    page = edit(str(released / "cat.png"))
+    earlier = page.open()["earlier"]
+    assert (earlier["sketch"]["box"], earlier["beta"]) == ([4, 1, 24, 18], 0.5)
+    assert not earlier["otherPicture"]
+    assert page.save(**earlier["sketch"], beta=earlier["beta"]).status_code == 200
+    strokes = load(FILES[2])
+    assert (strokes[9, 13], strokes[10, 27]) == (1, 2)
+    assert np.array_equal(strokes, load(released / "edit/cat_scribbles.png"))
 
 
 @pytest.mark.parametrize("name", ["cat_mask.png", "cat_cutout.png", "cat_scribbles.png"])
@@ -113,8 +144,8 @@ def retouch_the_mask(edit):
     return FILES[:1]
 
 
-def run_segment(edit):
-    hncseg("segment", "cat.png", "--box", "1,1,20,20", "-o", "out")
+def segment_a_namesake(edit):
+    hncseg("segment", save("other/cat.png", photo(seed=1)), "-o", "out/cat_mask.png")
     return FILES[:1]
 
 
@@ -122,10 +153,10 @@ def save_in_another_tab(edit):
     other = edit("cat.png")
     other.open()
     other.save(strokes=[EDGE])
-    return FILES
+    return FILES[2:]
 
 
-@pytest.mark.parametrize("meanwhile", [retouch_the_mask, run_segment, save_in_another_tab])
+@pytest.mark.parametrize("meanwhile", [retouch_the_mask, segment_a_namesake, save_in_another_tab])
 def test_other_work_is_replaced_only_by_name(edit, page, meanwhile):
     page.save(strokes=[DAB])
     at_risk, before = meanwhile(edit), tree(".")

@@ -44,6 +44,8 @@ class Choice:
     optimal: bool = False
     beta: float | None = None
     confidence: float | None = None
+    criterion: str = "object"
+    residual: float | None = None
     alternatives: tuple[Choice, ...] = ()
     notes: tuple[str, ...] = ()
 

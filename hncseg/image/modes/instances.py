@@ -100,13 +100,14 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
             cores = self.parts(again, same)
             parts = renumbered(np.where((labels > 0) | (cores == 0), labels, cores + labels.max()))
         if not kept.any():
-            return Choice(labels, notes=(NOTHING_TO_SPLIT if self.scene.is_flat else NO_OBJECTS,))
+            why = NOTHING_TO_SPLIT if self.scene.is_flat else NO_OBJECTS
+            return Choice(labels, criterion=self.goal.title, notes=(why,))
         # The F1 to expect, if no object was missed altogether.
         confidence = float(2 * chances[kept[1:]].sum() / (kept.sum() + chances.sum()))
         n_debris = int(first.max() - np.count_nonzero(np.bincount(first[labels > 0])[1:]))
         is_news = self.goal.diameter is None or n_debris
         notes = (self._summary(task, labels > 0, n_debris),) if is_news else ()
-        return Choice(labels, confidence=confidence, notes=notes)
+        return Choice(labels, confidence=confidence, criterion=self.goal.title, notes=notes)
 
     def parts(self, task: Task[ObjectScale], same: Mapping[str, Any]) -> Integers:
         """Return a label from 1 for each part of the foreground, debris included."""

@@ -59,8 +59,8 @@ class Pieces:
         nc = multiway_nc(self.graph, hierarchy.finest, self.node_weights)
         # The superpixels' own outlines go up, so that regions nest from one K to the next.
         if self.are_superpixels and hierarchy.n_parts > 1:
-            return Choice(self.member, names, nc=nc, notes=self.notes)
-        return Choice(names[self.member], nc=nc, notes=self.notes)
+            return Choice(self.member, names, nc=nc, criterion=self.rule.name, notes=self.notes)
+        return Choice(names[self.member], nc=nc, criterion=self.rule.name, notes=self.notes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -110,6 +110,7 @@ class Search:
             value=found.value if math.isfinite(found.value) else None,
             optimal=found.optimal and self.nodes.grid.are_pixels,
             beta=found.beta,
+            criterion=self.rule.name,
             notes=notes,
         )
 

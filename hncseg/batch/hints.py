@@ -1,0 +1,61 @@
+"""Giving each job of a batch its own hints, with none dropped or reused unsaid."""
+
+from collections.abc import Callable, Sequence
+from copy import replace
+from pathlib import Path
+from typing import Any
+
+from hncseg.batch.pairing import SCRIBBLES_ENDING, TRUTH_ENDINGS, Pairing, files_in
+from hncseg.errors import InputError, OptionError
+from hncseg.io.lists import read_boxes
+from hncseg.pipeline.job import Job, Report
+
+
+class BatchHints:
+    """The hints of a `template`, whose scribbles and truth may be folders, and a table of boxes."""
+
+    def __init__(self, template: Job, boxes: Path | None = None) -> None:
+        if boxes and template.hints.box:
+            raise OptionError("give --box or --boxes, not both")
+        self.template, self.boxes = template, boxes
+        self._scribbles = _finder(template.hints.scribbles, "scribbles", SCRIBBLES_ENDING)
+        self._truth = _finder(template.truth, "mask", *TRUTH_ENDINGS)
+        self._rows = boxes and Pairing(read_boxes(boxes), "row", boxes)
+
+    def paired(self, job: Job) -> Job | Report:
+        """Return the job with its scribbles, box and truth, or the report of what it lacks."""
+        image = Path(job.name).absolute()
+        try:
+            box = self._rows.find(image) if self._rows else job.hints.box
+            hints = replace(job.hints, scribbles=self._scribbles(image), box=box)
+            return replace(job, hints=hints, truth=self._truth(image))
+        except InputError as error:
+            return Report.failure(job.name, error)
+
+    def refuse_shared_files(self, n_inputs: int) -> None:
+        """Refuse a file that was made for one picture, unless it is meant for all."""
+        template = self.template
+        given = {"scribbles": template.hints.scribbles, "truth": template.truth, **template.options}
+        for name, path in given.items() if n_inputs > 1 and not template.hints.same_hints else ():
+            if isinstance(path, Path) and not path.is_dir():
+                other = "a folder of them, or " * (name in ("scribbles", "truth"))
+                raise OptionError(
+                    f"--{name.replace('_', '-')} is one file, for {n_inputs} inputs: "
+                    f"give {other}--same-hints to use it for all"
+                )
+
+    def notes(self, planned: Sequence[Job | Report]) -> list[str]:
+        """Tell of coordinates that serve several inputs, and of hints that serve none."""
+        hints, notes = self.template.hints, []
+        count = sum(1 for each in planned if isinstance(each, Job) or each.outputs)
+        typed = [f"--{name}" for name in ("fg", "bg", "box") if getattr(hints, name)]
+        if typed and count > 1 and not hints.same_hints:
+            notes.append(f"All {count} inputs get the same {' and '.join(typed)}.")
+        if unused := self._rows.unused() if self._rows else []:
+            rest = f" and {len(unused) - 3:,} more" * (len(unused) > 3)
+            notes.append(f"In --boxes, but not among the inputs: {', '.join(unused[:3])}{rest}.")
+        return notes
+
+
+def _finder(path: Path | None, what: str, *endings: str) -> Callable[[Path], Any]:
+    return files_in(path, what, *endings).find if path and path.is_dir() else lambda _: path
