@@ -130,5 +130,5 @@ def _state(source: Source) -> object:
 
 def _place(file: Path, home: Path) -> str:
     file = file.resolve()
-    way = file.relative_to(home, walk_up=True) if file.anchor == home.anchor else file
-    return digest(os.fsencode(way.as_posix()))
+    way = os.path.relpath(file, home) if file.anchor == home.anchor else str(file)
+    return digest(os.fsencode(way.replace(os.sep, "/")))

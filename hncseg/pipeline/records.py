@@ -64,19 +64,25 @@ def store(result: Path, records: Sequence[Record], written: Path) -> None:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Keep other runs from changing a folder's records and results. A kill releases the lock."""
-    from filelock import FileLock
+    from filelock import lock_descriptor
 
-    with suppress(FileExistsError, PermissionError):
-        (folder / FOLDER).mkdir()
-        shutil.copymode(folder, folder / FOLDER)  # whoever may write results may record them
-    with FileLock(folder / FOLDER / "lock", mode=0o666, poll_interval=POLL_SECONDS):
+    lock = folder / FOLDER / "lock"
+    if not lock.exists():
+        lock.parent.mkdir(exist_ok=True)
+        lock.touch()
+        with suppress(PermissionError):  # whoever may write results may record them
+            shutil.copymode(folder, lock.parent)
+            lock.chmod(0o666)
+    with lock.open("ab", buffering=0) as file:
+        with suppress(OSError):  # some clusters' storage has no locks, and a lone run needs none
+            lock_descriptor(file.fileno(), poll_interval=POLL_SECONDS)
         yield
 
 
 def _path_of(result: Path) -> Path:
     """Name a record by a digest, which no length of name breaks and no `*_mask*` matches."""
     name = unicodedata.normalize("NFC", result.name)  # copies to and from macOS change the form
-    return result.parent / FOLDER / digest(os.fsencode(name))
+    return result.parent.joinpath(FOLDER, digest(os.fsencode(name)))
 
 
 def _decode(text: bytes) -> list[Record]:

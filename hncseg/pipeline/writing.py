@@ -51,11 +51,9 @@ def write_results(
             check(files)  # another run may have been quicker
             for (name, kind, content), partial in zip(files, partials, strict=True):
                 new = Record(digest(content), len(content), kind, made, scores or {})
-                old = record_of(home / name)
-                store(
-                    home / name, [new, old] if old and old.digest != new.digest else [new], partial
-                )
-                partial.replace(home / name)
+                old = record_of(path := home / name)
+                store(path, [new, old] if old and old.digest != new.digest else [new], partial)
+                partial.replace(path)
 
 
 def obstacles(outputs: Outputs, results: Sequence[Result], made: Provenance) -> dict[str, str]:
@@ -74,10 +72,10 @@ def refuse_inputs(outputs: Outputs, names: Collection[str]) -> None:
 
 def _obstacle(outputs: Outputs, result: Result, made: Provenance) -> str | None:
     path, is_named = outputs.home / result.name, result.name == outputs.file
+    if not path.exists(follow_symlinks=False) or _is_device(path):
+        return None
     if path.is_dir():
         raise HncsegError(f"cannot write {outputs.folder / result.name}: it is a folder")
-    if _is_device(path) or not path.exists(follow_symlinks=False):
-        return None
     if path.is_symlink():
         return "is a link, which hncseg did not make"
     if record := record_of(path):
@@ -93,7 +91,7 @@ def _obstacle(outputs: Outputs, result: Result, made: Provenance) -> str | None:
 
 
 def _is_device(path: Path) -> bool:
-    return path.is_char_device() or path.is_fifo()
+    return path.exists() and (path.is_char_device() or path.is_fifo())
 
 
 def _poured(result: Result, home: Path) -> bool:

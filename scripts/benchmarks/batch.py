@@ -3,6 +3,7 @@
     python scripts/benchmarks/batch.py startup --data PHOTOS
     python scripts/benchmarks/batch.py throughput --data PHOTOS
     python scripts/benchmarks/batch.py memory --data PHOTOS
+    python scripts/benchmarks/batch.py records --data PHOTOS
     python scripts/benchmarks/batch.py same-bytes --data MIXED_FILES
 
 Each takes its pictures from a folder, by default the samples, and works in a temporary folder.
@@ -13,6 +14,7 @@ import filecmp
 import itertools
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -25,6 +27,10 @@ import psutil
 from PIL import Image
 
 from hncseg.batch.inputs import find_inputs
+from hncseg.cli.segment import DEFAULT_KINDS, WORK
+from hncseg.pipeline.job import Job, Outputs
+from hncseg.pipeline.provenance import Recipe
+from hncseg.pipeline.writing import Result, write_results
 
 SAMPLES = Path(__file__).parents[2] / "sample_images" / "photos"
 SEGMENT = (sys.executable, "-m", "hncseg", "segment")
@@ -96,6 +102,34 @@ def memory(files, count=2000):
                 print(f"after {done} images: parent {parent} MiB, workers {workers} MiB")
 
 
+def records(files, count=10_000):
+    """Time the write rule against plain writes of the same files, and resume a finished batch."""
+    photos(files, count, (120, 80))
+    each = measure(*SEGMENT, "in", "-o", "out", "--quiet", "--jobs", 1)[0] / count
+    contents = {kind: Path(f"out/0_{kind}.png").read_bytes() for kind in DEFAULT_KINDS}
+    Path("plain").mkdir()
+    plain = ruled = 0.0
+    for number in range(count // 10):
+        results = [Result(f"{number}_{k}.png", k, content) for k, content in contents.items()]
+        outputs, source = Outputs(Path("ruled"), "", ()), Path(f"in/{number}.jpg").absolute()
+        start = time.perf_counter()
+        for result in results:
+            Path("plain", result.name).write_bytes(result.content)
+        middle = time.perf_counter()
+        write_results(outputs, results, Recipe(Job(WORK, outputs, source=source)).provenance())
+        plain, ruled = plain + middle - start, ruled + time.perf_counter() - middle
+    extra = (ruled - plain) / (count // 10)
+    print(
+        f"{1e3 * each:.1f} ms a picture, of which the rule is {1e3 * extra:.2f}: {extra / each:.1%}"
+    )
+    resume = (*SEGMENT, "in", "-o", "out", "--quiet", "--skip-existing")
+    print(f"resume: {measure(*resume)[0]:.1f} s")
+    for folder in ("in", "out"):
+        shutil.copytree(folder, f"copy/{folder}", copy_function=shutil.copyfile)
+    os.chdir("copy")
+    print(f"after a copy: {measure(*resume)[0]:.1f} s, and then {measure(*resume)[0]:.1f} s")
+
+
 def same_bytes(files, count=1000):
     """Copy small files as they are, with every fiftieth cut short, and run them three ways."""
     from distributed import LocalCluster
@@ -110,7 +144,7 @@ def same_bytes(files, count=1000):
     with LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address=None) as cluster:
         _run_into("dask", "--scheduler", cluster.scheduler_address)
     for other in ("pool", "dask"):
-        names = {path.name for folder in ("serial", other) for path in Path(folder).iterdir()}
+        names = {path.name for folder in ("serial", other) for path in Path(folder).glob("[!.]*")}
         same = filecmp.cmpfiles("serial", other, names, shallow=False)[0]
         print(f"{other}: {len(same)} of {len(names)} files are the same as the serial run's")
 
@@ -123,7 +157,7 @@ def _run_into(folder, *options):
 
 
 def main():
-    parts = (startup, throughput, memory, same_bytes)
+    parts = (startup, throughput, memory, records, same_bytes)
     by_name = {part.__name__.replace("_", "-"): part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=by_name)
