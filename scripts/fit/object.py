@@ -47,7 +47,7 @@ def odds_and_loss(weights, picture):
     context = None
     if "alike" in weights:
         affinities = Affinities.of(picture["descriptors"], gains_of(weights), areas)
-        context = Context(affinities, areas, picture["offsets"])
+        context = Context(affinities, picture["offsets"])
 
     def of_case(cues, floor):
         odds = jnp.stack(infer(weights, cues, context))
@@ -156,11 +156,13 @@ def finish_marks(sources, rng, effort):
 
 
 def fit_detail(sources, rng, effort):
-    samples = [detail_sample(sources) for _ in range(int(500 * effort))]
-    weights = new_weights(rng, sizes_of(samples), hidden=8, rounds=0)
+    samples = [detail_sample(sources) for _ in range(int(300 * effort))]
+    weights = new_weights(rng, sizes_of(samples), hidden=12, rounds=0)
     weights = {name: abs(values) for name, values in weights.items()}
     positive = *sizes_of(samples), "output"
-    return fit(weights, samples, rng, steps=int(2000 * effort), batch=8, positive=positive)
+    return fit(
+        weights, samples, rng, steps=int(900 * effort), batch=6, rate=0.02, positive=positive
+    )
 
 
 def main():

@@ -23,8 +23,8 @@ SHARES = {
     "box": {"ecssd": 56, "weizmann": 10, "coco": 27, "scene": 3, "body": 1, "mri": 3},
     "marks": {"ecssd": 44, "weizmann": 8, "coco": 34, "bsds": 5, "scene": 5, "body": 1, "mri": 3},
 }
-# The last turn adds the few photos with strokes that people drew, and more plain scenes.
-LAST_SHARES = {"grabcut": 25, "scene": 14}
+# The last turn adds the few photos with strokes that people drew, more scenes, and more volumes.
+LAST_SHARES = {"grabcut": 25, "scene": 14, "mri": 9, "body": 3}
 PROBES = 800  # places at which two versions of a picture are compared
 DETAIL_CELLS = 1500
 HARMLESS = 0.06  # the IoU that a true mark may cost without a penalty
@@ -47,6 +47,11 @@ class View(NamedTuple):
     def sample(self, cases, floors):
         """Return the arrays, with the cues of each case and the IoU to keep in each."""
         offsets = context_of(self.appearance, self.marks.box).offsets
+
+        def padded(values):
+            missing = SUPERPIXELS[self.cells.ndim] - len(values)
+            return np.pad(values.astype(np.float32), [(0, missing)] + [(0, 0)] * (values.ndim - 1))
+
         return {
             "descriptors": padded(self.appearance.descriptors),
             "areas": padded(self.appearance.areas),
@@ -70,11 +75,6 @@ class View(NamedTuple):
         largest = np.argsort(shares, axis=1)[:, -4:]
         probed = np.take_along_axis(superpixels.around[tile], largest, 1).astype(np.int32)
         return {"probed": probed, "shares": np.take_along_axis(shares, largest, 1)}
-
-
-def padded(values):
-    margins = [(0, SUPERPIXELS - len(values))] + [(0, 0)] * (values.ndim - 1)
-    return np.pad(values.astype(np.float32), margins)
 
 
 def shares_of(model, last):
@@ -165,10 +165,11 @@ class User:
     def _case(self, seeds, floor=0.0):
         appearance, boxed = self.view.appearance, self.view.marks.box is not None
         efforts, odds = efforts_from(appearance, seeds), self.prior
-        cues = mark_cues(appearance, self.prior, seeds, efforts, boxed=boxed)
+        shares = appearance.superpixels.sums(seeds).T
+        cues = mark_cues(appearance, self.prior, shares, efforts, boxed=boxed)
         if self.weights:
             odds = infer(self.weights, cues, context_of(appearance, None))[-1]
-            odds = bounded(odds, appearance, self.prior, seeds)
+            odds = bounded(odds, appearance, self.prior, shares)
         return Case(seeds, efforts, cues, odds, floor)
 
     def _mask(self, case):
@@ -188,7 +189,7 @@ def detail_sample(sources):
     user = User(sources, weights_of("marks"), last=True)
     appearance, _, cells = user.view
     shares = appearance.superpixels.spread(appearance.superpixels.means(cells[None])[:, 0]).ravel()
-    chances = 0.01 + shares * (1.1 - shares)
+    chances = 0.03 + shares * (1.1 - shares)
     chances = chances.astype(float) / chances.sum(dtype=float)
     chosen = sources.rng.choice(cells.size, DETAIL_CELLS, p=chances)
     cases = [detail_cues(appearance, case.odds, case.efforts) for case in user.cases()[:6]]

@@ -24,7 +24,7 @@ def context_of(appearance: Appearance, box: Window | None) -> Context:
     """Return the superpixels as the box, or else the window, sees them."""
     near, far = np.transpose([(side.start, side.stop) for side in box or appearance.grid.window])
     offsets = (2 * appearance.centres - near - far) / (far - near)
-    return Context(appearance.affinities, appearance.areas, offsets.astype(np.float32))
+    return Context(appearance.affinities, offsets.astype(np.float32))
 
 
 def enclosure_cues(appearance: Appearance, context: Context, box: Window | None) -> Cues:
@@ -61,8 +61,8 @@ def _seclusion(appearance: Appearance, depths: Floats, shares: Floats) -> Floats
 
 def _likeness(context: Context, samples: Floats) -> Floats:
     """Return how much of what is alike lies along each side or in the middle, and its scatter."""
-    affinities, areas, offsets = context
-    samples = samples / (areas @ samples + 1e-9)
+    affinities, offsets = context
+    samples = samples / (affinities.areas @ samples + 1e-9)
     columns = np.column_stack([samples, offsets, np.square(offsets).sum(axis=1)])
     shares, means, squares = np.split(
         affinities.means(columns.astype(np.float32)), [samples.shape[1], -1], axis=-1

@@ -53,7 +53,7 @@ class Field:
         trust = min(max(1.25 * self.belief - 0.125, 0), 1)  # so that a photo pays for no search
         if marks.inside is None or not trust or self._means_ground(marks):
             return trust
-        areas = np.bincount(self.objects.ravel()) / self.objects.size * SUPERPIXELS
+        areas = np.bincount(self.objects.ravel()) / self.objects.size * SUPERPIXELS[2]
         areas[0] = math.inf
         largest = areas[self.objects[marks.seeds(self.grid)[0]]].max()
         return trust * float(np.clip(2 - largest / RESOLVED, 0, 1))
@@ -118,4 +118,4 @@ class Field:
         if marks.inside is None:
             return False
         marked = marks.seeds(self.coarse)[0]
-        return filled_parts(marked, marked)[1] > max(marked.size / SUPERPIXELS, 3**marked.ndim)
+        return filled_parts(marked, marked)[1] > max(marked.size / SUPERPIXELS[2], 3**marked.ndim)

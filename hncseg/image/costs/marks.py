@@ -25,23 +25,24 @@ def mark_odds(appearance: Appearance, marks: Marks, prior: Floats) -> Floats:
     """Return the log odds of each cell, given the superpixels' `prior` odds without any strokes."""
     seeds = np.stack(marks.seeds(appearance.grid))
     efforts = efforts_from(appearance, seeds)
-    cues = mark_cues(appearance, prior, seeds, efforts, boxed=marks.box is not None)
+    shares = appearance.superpixels.sums(seeds).T
+    cues = mark_cues(appearance, prior, shares, efforts, boxed=marks.box is not None)
     odds = infer(weights_of("marks"), cues, context_of(appearance, None))[-1]
-    odds = bounded(odds, appearance, prior, seeds)
+    odds = bounded(odds, appearance, prior, shares)
     if marks.inside is None:
         return appearance.superpixels.spread(odds)
     return detailed_odds(appearance, odds, efforts)
 
 
-def bounded(odds: Floats, appearance: Appearance, prior: Floats, seeds: Mask) -> Floats:
+def bounded(odds: Floats, appearance: Appearance, prior: Floats, shares: Floats) -> Floats:
     """Keep the odds from falling below the prior, but where background marks speak against it.
 
     So a click on the object takes nothing away, nor does one on what was background already.
     """
-    outside = np.minimum(3 * appearance.superpixels.sums(seeds[1:])[:, 0], 1)
+    outside = np.minimum(3 * shares[1], 1)
     disputed = np.maximum(_joined(appearance, prior, outside) - 1 / 3, 0)
     floor = prior - REBUTTAL * disputed - STROKE_DOUBT * outside.sum()
-    return np.maximum(odds if seeds[0].any() else np.minimum(odds, prior), floor)
+    return np.maximum(odds if shares[0].any() else np.minimum(odds, prior), floor)
 
 
 def efforts_from(appearance: Appearance, seeds: Mask) -> Floats:
@@ -51,10 +52,10 @@ def efforts_from(appearance: Appearance, seeds: Mask) -> Floats:
 
 
 def mark_cues(
-    appearance: Appearance, prior: Floats, seeds: Mask, efforts: Floats, *, boxed: bool
+    appearance: Appearance, prior: Floats, shares: Floats, efforts: Floats, *, boxed: bool
 ) -> Cues:
-    """Return the cues by name, from the cells that are marked as object and as background."""
-    inside, outside = held = np.minimum(appearance.superpixels.sums(seeds), 1).T
+    """Return the cues by name, from each superpixel's `shares` of object and background cells."""
+    inside, outside = held = np.minimum(shares, 1)
     with np.errstate(divide="ignore"):
         doubts = -np.log(held)  # a superpixel with a small share in a mark is further from it
     side = len(inside) ** (-1 / len(appearance.grid.shape))

@@ -29,7 +29,6 @@ class Context(NamedTuple):
     """
 
     affinities: Affinities
-    areas: Floats
     offsets: Floats
 
 
@@ -79,7 +78,7 @@ def _logit(shares: Floats, xp: Any) -> Floats:
 
 def _shape(beliefs: Floats, context: Context, xp: Any) -> Floats:
     """Return the object's size, each place's distance from its middle, and its reach that way."""
-    _, areas, offsets = context
+    areas, offsets = context.affinities.areas, context.offsets
     masses = areas * beliefs
     size = masses.sum() + 1e-3
     squares = ((offsets - masses @ offsets / size) ** 2).sum(axis=1)

@@ -18,10 +18,10 @@ from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.scene import Scene
 from hncseg.image.weights import fitted
 
-# More superpixels follow thinner parts, and comparing all pairs takes time by the square.
-SUPERPIXELS = 700
-# The side of a superpixel in cells, by dimension.
-TILE = {2: 7, 3: 5}
+# By dimension. More follow thinner parts, and comparing all pairs takes time by the square.
+SUPERPIXELS = {2: 700, 3: 1200}
+# The side of a superpixel in cells.
+TILE = {2: 7, 3: 3}
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +144,7 @@ class Appearance:
 
 def grid_for(scene: Scene, window: Window | None = None) -> WorkingGrid:
     """Return a grid of whole tiles. A small picture is enlarged, so that all are measured alike."""
-    tiles = scene.grid(SUPERPIXELS, window)
+    tiles = scene.grid(SUPERPIXELS[len(scene.shape)], window)
     return tiles.resized(tuple(TILE[len(tiles.shape)] * count for count in tiles.shape))
 
 
