@@ -7,7 +7,7 @@ from statistics import fmean
 import click
 
 from hncseg.cli.console import echo, printable
-from hncseg.errors import InputError
+from hncseg.errors import InputError, OptionError
 
 HEADINGS = {"iou": "IoU", "dice": "Dice", "boundary_f": "Boundary F", "pri": "PRI", "vi": "VI"}
 EXISTING = click.Path(exists=True, path_type=Path)
@@ -23,13 +23,27 @@ EXISTING = click.Path(exists=True, path_type=Path)
     help="Leave out pixels whose truth is this. [default: 128 in a truth of 0, 128 and 255]",
 )
 @click.option(
+    "--object",
+    "object_value",
+    type=int,
+    metavar="VALUE",
+    help="Score a mask against the pixels whose truth is this.  [default: all but 0]",
+)
+@click.option(
     "--as",
     "kind",
     type=click.Choice(["mask", "regions", "instances"]),
     help="What FOUND holds.  [default: as the files suggest]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each truth.")
-def command(found: Path, truth: Path, ignore: int | None, kind: str | None, as_json: bool) -> None:
+def command(
+    found: Path,
+    truth: Path,
+    ignore: int | None,
+    object_value: int | None,
+    kind: str | None,
+    as_json: bool,
+) -> None:
     """Score masks, regions or instances against the truth.
 
     FOUND and TRUTH are files or folders. In folders, cat_mask.png or cat.png goes with cat.png.
@@ -44,11 +58,15 @@ def command(found: Path, truth: Path, ignore: int | None, kind: str | None, as_j
     from hncseg.batch.pairing import pair_with_truth
     from hncseg.pipeline.evaluate import score_file
 
+    if object_value is not None:
+        if kind not in (None, "mask"):
+            raise OptionError(f"--object is for a mask, not for {kind}")
+        kind = "mask"
     pairs, rows, notes = pair_with_truth(found, truth), [], []
     for pair in pairs:
         record = {"input": str(pair.found[0]) if pair.found else None, "truth": str(pair.truth)}
         try:
-            scored = score_file(pair.result(), pair.truth, ignore, kind)
+            scored = score_file(pair.result(), pair.truth, ignore, kind, object_value)
         except InputError as error:
             echo(printable(f"Error: {error}"), err=True)
             outcome: dict[str, object] = {"status": "error", "error": str(error)}

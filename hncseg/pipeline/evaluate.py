@@ -13,6 +13,7 @@ from hncseg.metrics.objects import object_scores
 from hncseg.metrics.partitions import distinct_labels, instance_scores, region_scores
 
 TRIMAP = (0, 128, 255)
+TRIMAP_NOTE = "Truth of 0, 128 and 255 is read as a trimap: 128 is ignored."
 # A mask with more grey levels than this has soft edges or JPEG noise, not labels.
 MOST_CLASSES = 16
 # In such a mask, white is at least this many times as common as the usual grey.
@@ -27,11 +28,16 @@ class Scored(NamedTuple):
 
 
 def score_file(
-    found_file: Path, truth_file: Path, ignore: int | None = None, kind: str | None = None
+    found_file: Path,
+    truth_file: Path,
+    ignore: int | None = None,
+    kind: str | None = None,
+    object_value: int | None = None,
 ) -> Scored:
     """Score a result, leaving out the pixels whose truth is `ignore`.
 
-    `kind` is mask, regions or instances; by default the files say which.
+    `kind` is mask, regions or instances; by default the files say which. `object_value` is the
+    value of a mask's object in the truth; by default, all but 0.
     """
     found, truths = read_labels(found_file), _read_truths(truth_file)
     for truth in truths:
@@ -42,7 +48,10 @@ def score_file(
             )
     kinds = [kind] if kind else _likely_kinds(found_file, truth_file, found, truths[0])
     if kinds == ["mask"]:
-        return _score_mask(found, truths[0], ignore)
+        true, ignored = true_object(truths[0], ignore, object_value, str(truth_file))
+        _require_background(found, str(found_file), "score it --as regions")
+        notes = [TRIMAP_NOTE] if ignore is None and ignored.any() else []
+        return Scored(object_scores(as_mask(found), true, ignored), notes)
     if ignore is not None:
         scored = np.all([truth != ignore for truth in truths], axis=0)
         if not scored.any():
@@ -52,11 +61,20 @@ def score_file(
     return Scored(scores | (region_scores(found, truths) if "regions" in kinds else {}), [])
 
 
-def true_object(truth: Array, ignore: int | None = None) -> tuple[Mask, Mask]:
+def true_object(
+    truth: Array,
+    ignore: int | None = None,
+    object_value: int | None = None,
+    name: str = "the truth",
+) -> tuple[Mask, Mask]:
     """Return a truth's object and the pixels that are not scored: by default a trimap's grey."""
-    if ignore is None and np.array_equal(distinct_labels(truth), TRIMAP):
+    is_trimap = np.array_equal(distinct_labels(truth), TRIMAP) and object_value != TRIMAP[1]
+    if ignore is None and is_trimap:
         ignore = TRIMAP[1]
     ignored = np.zeros(truth.shape, bool) if ignore is None else truth == ignore
+    if object_value is not None:
+        return truth == object_value, ignored
+    _require_background(truth[~ignored], name, "name its object with hncseg evaluate --object")
     return as_mask(truth * ~ignored), ignored
 
 
@@ -85,11 +103,17 @@ def _likely_kinds(found_file: Path, truth_file: Path, found: Array, truth: Array
     return ["regions"] if truth.all() else ["instances", "regions"]
 
 
-def _score_mask(found: Array, truth: Array, ignore: int | None) -> Scored:
-    true, ignored = true_object(truth, ignore)
-    trimap = ignore is None and ignored.any()
-    notes = ["Truth of 0, 128 and 255 is read as a trimap: 128 is ignored."] if trimap else []
-    return Scored(object_scores(as_mask(found), true, ignored), notes)
+def _require_background(labels: Array, name: str, advice: str) -> None:
+    """Refuse labels without a 0 as a mask: of 1 and 2, tools differ on which is the object."""
+    if not labels.size or not labels.all() or _is_soft(labels):
+        return
+    *others, last = (f"{value:g}" for value in distinct_labels(labels))
+    if others:
+        values = f"{', '.join(others)} and" if len(others) < MOST_CLASSES else f"{others[0]} to"
+        raise InputError(
+            f"{name} has the values {values} {last} but no 0, so its background is unknown; "
+            f"save the background as 0, or {advice}"
+        )
 
 
 def _is_soft(labels: Array) -> bool:

@@ -7,7 +7,7 @@ from PIL import Image
 from scipy.io import savemat
 
 from hncseg.cli.main import main
-from tests.pictures import load
+from tests.pictures import hncseg, load
 
 
 def save(path, *columns):
@@ -37,6 +37,40 @@ def test_two_files(tmp_path):
 def test_ignored_pixels_do_not_count(tmp_path, truth, options):
     found, truth = save(tmp_path / "a.png", 255, 0, 0), save(tmp_path / "b.png", *truth)
     assert records(evaluate(found, truth, "--json", *options))[0]["iou"] == 1
+
+
+@pytest.mark.parametrize(
+    ("values", "named"),
+    [((1, 2, 2), "1 and 2"), ((1, 3, 2), "1, 2 and 3"), ((9, 255), "9 and 255")],
+)
+def test_a_mask_without_a_zero_is_refused_with_its_values(tmp_path, values, named):
+    unclear = save(tmp_path / "unclear.png", *values)
+    clear = save(tmp_path / "clear.png", 255, *[0] * (len(values) - 1))
+    for result in evaluate(clear, unclear), evaluate(unclear, clear):
+        assert result.exit_code == 1 and not result.stdout
+        assert f"unclear.png has the values {named} but no 0" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("truth", "options", "iou"),
+    [
+        ((2, 1, 1), ("--object", 2), 1),
+        ((2, 1, 1), ("--object", 1), 0),
+        ((1, 3, 2), ("--object", 1, "--ignore", 3), 1),
+        ((0, 255, 255), ("--object", 0), 1),
+        ((128, 255, 0), ("--object", 128), 1),
+        ((255, 255, 255), (), 1 / 3),
+    ],
+)
+def test_the_true_object_can_be_any_value(tmp_path, truth, options, iou):
+    found, truth = save(tmp_path / "a.png", 255, 0, 0), save(tmp_path / "b.png", *truth)
+    assert records(evaluate(found, truth, "--json", *options))[0]["iou"] == pytest.approx(iou)
+
+
+def test_compare_refuses_a_truth_without_a_zero(tmp_path):
+    picture, truth = save(tmp_path / "a.png", 200, 30), save(tmp_path / "b.png", 2, 1)
+    run = hncseg("compare", picture, "--truth", truth, "-o", tmp_path / "out")
+    assert run.code == 1 and "values 1 and 2" in run.stderr
 
 
 def test_a_mask_saved_as_jpeg_scores_as_the_png(tmp_path):
