@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import logging
 import sys
 from typing import Any
@@ -53,6 +54,8 @@ def run() -> None:
     # Loading Numba makes a million long-lived objects, and collecting among them doubles the
     # start-up time. Arrays are freed by reference counts, so rare collections lose no memory.
     gc.set_threshold(1_000_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe's code page has no β
+        sys.stdout.reconfigure(errors="backslashreplace")
     messages = logging.getLogger("hncseg")
     messages.addHandler(logging.StreamHandler(sys.stderr))
     messages.setLevel(logging.INFO)

@@ -4,11 +4,11 @@ Rows are projected on a few approximate principal axes, each axis is cut into eq
 two rows are a pair if their blocks are the same or touch. Similarities use all the attributes.
 """
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import psutil
 from scipy import sparse
 from scipy.spatial import KDTree
 
@@ -87,7 +87,7 @@ class Blocks:
 
     def check_size(self, stored: slice) -> None:
         """Refuse a grid with too many pairs in all, or among the rows whose pairs are `stored`."""
-        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        memory = psutil.virtual_memory().total
         limit = min(self.grid.max_edges or memory // 2 // BYTES_PER_EDGE, MAX_SIZE)
         for pairs, most in ((self.count(), limit * PAIRS_PER_EDGE), (self.count(stored), limit)):
             if pairs > most:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from hncseg.cli.main import COMMANDS
 from tests.pictures import disc, save
 
 
@@ -24,3 +25,11 @@ def test_a_full_disk_behind_standard_output_is_one_line(tmp_path):
 def test_names_are_spelled_out_where_they_cannot_be_printed(tmp_path):
     run = evaluate(save(tmp_path / "写\x1b[2J.png", disc()), PYTHONIOENCODING="cp1252")
     assert run.returncode == 0 and rb"\u5199\x1b[2J" in run.stdout
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_goes_into_a_pipe_on_windows(name):
+    command = [sys.executable, "-m", "hncseg", name, "--help"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    run = subprocess.run(command, capture_output=True, env=environment)
+    assert (run.returncode, run.stderr) == (0, b"") and b"--help" in run.stdout

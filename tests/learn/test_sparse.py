@@ -63,6 +63,12 @@ def test_resolution_two_is_the_complete_graph_with_the_published_weights(graph):
     assert np.allclose(row_graph(points, graph, epsilon=0.4).to_scipy().toarray(), expected)
 
 
+def test_the_default_limit_needs_nothing_that_windows_lacks(monkeypatch):
+    monkeypatch.delattr("os.sysconf")
+    points = np.random.default_rng(0).random((6, 2))
+    assert len(row_graph(points, graph=SparseGrid(2)).weights) == 6 * 5 / 2
+
+
 def test_a_coarse_grid_on_a_large_table_is_refused_with_advice():
     points = np.random.default_rng(0).uniform(size=(200_000, 3))
     with pytest.raises(InputError, match=r"pairs of rows, over the limit.*resolution \d+"):
