@@ -9,14 +9,17 @@ import functools
 import hashlib
 import logging
 import os
+import pickle
 import types
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import caching, event, serialize
 
 _PACKAGE = Path(__file__).parent
 STEP_OPTIONS: Any = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
@@ -26,13 +29,10 @@ STEP_OPTIONS |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # less t
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
     folder = _cache_folder(Path(function.__code__.co_filename).parent)
-    # Numba reads this setting while decorating; the host program's own kernels keep theirs.
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder  # type: ignore[attr-defined]
-    try:
-        compiler = numba.njit(cache=bool(folder), nogil=True, error_model="numpy")
-        return cast(Function, compiler(function))
-    finally:
-        numba.config.CACHE_DIR = usual  # type: ignore[attr-defined]
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    if folder:
+        compiled._cache = _MendingCache(function, folder)  # where `cache=True` puts Numba's own
+    return cast(Function, compiled)
 
 
 @functools.cache
@@ -70,6 +70,44 @@ def _cache_folder(source_folder: Path) -> str:
         if os.access(root / name, os.W_OK):
             return str(root / name)
     return ""
+
+
+class _CheckedCode(caching.CompileResultCacheImpl):
+    """Stores machine code under zlib's checksum, since damaged code could load and then crash."""
+
+    def reduce(self, compiled: Any) -> bytes:
+        return zlib.compress(serialize.dumps(super().reduce(compiled)), level=0)
+
+    def rebuild(self, context: Any, stored: bytes) -> Any:
+        return super().rebuild(context, pickle.loads(zlib.decompress(stored)))
+
+
+class _MendingCache(caching.FunctionCache):
+    """A kernel's cache in a folder of our choice. A fault in it costs only a compilation."""
+
+    _impl_class = _CheckedCode
+
+    def __init__(self, function: Callable[..., Any], folder: str) -> None:
+        config: Any = numba.config
+        usual, config.CACHE_DIR = config.CACHE_DIR, folder
+        try:
+            super().__init__(function)
+        finally:  # the host program's own kernels keep their folder
+            config.CACHE_DIR = usual
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            try:
+                self.flush()
+            except OSError:
+                self.disable()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # such as a full disk
+            super().save_overload(signature, compiled)
 
 
 class _CompileNotice(event.Listener):
