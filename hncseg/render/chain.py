@@ -9,13 +9,15 @@ from hncseg.arrays import Array, Floats, Integers
 from hncseg.render.figures import ACCENT, INK, by_rank, encode_figure
 
 MARKED_POINTS = 200  # more markers would only thicken the line
+THINNEST = 20  # a picture more times longer than wide is stretched, or it would be a hairline
 
 
 def chain_plot(table: Mapping[str, Array], levels: Floats, best: int | None) -> bytes:
     """Draw the levels and three curves from the breakpoint table, with the `best` set marked."""
     figure = Figure((11, 8), layout="constrained")
     picture, growth, hull, ratios = figure.subplots(2, 2).flat
-    picture.imshow(by_rank(-levels))
+    is_thin = max(levels.shape) > THINNEST * min(levels.shape)
+    picture.imshow(by_rank(-levels), aspect="auto" if is_thin else "equal")
     picture.set_title("Levels, by rank; light enters first")
     picture.set_axis_off()
     style = {"color": INK, "marker": "." if len(table["beta"]) <= MARKED_POINTS else ""}

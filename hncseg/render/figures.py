@@ -93,9 +93,10 @@ def panel_sheet(
 
 def thumbnail(picture: Picture) -> Array:
     """Return uint8 RGB of about a panel's size."""
-    shown = Image.fromarray(display(picture))
-    shown.thumbnail((round(2 * PANEL_INCHES * DPI),) * 2)
-    return np.asarray(shown)
+    scale = min(1, 2 * PANEL_INCHES * DPI / max(picture.shape))
+    # Pillow's own thumbnail rounds a thin picture's short side down to nothing.
+    height, width = (max(1, round(side * scale)) for side in picture.shape)
+    return np.asarray(Image.fromarray(display(picture)).resize((width, height), reducing_gap=2))
 
 
 def drawn_on(rgb: Array, labels: Array) -> Array:

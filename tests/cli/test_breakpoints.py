@@ -57,3 +57,13 @@ def test_the_levels_line_up_with_a_framed_picture(tmp_path):
     levels = tifffile.imread(record["outputs"]["levels"])
     assert np.array_equal(levels < record["beta"], np.pad(disc(), ((3, 3), (5, 5))))
     assert np.isnan(levels).sum() == levels.size - disc().size
+
+
+@pytest.mark.parametrize("shape", [(2, 3000), (3000, 2), (1, 2000)])
+def test_a_very_thin_picture_is_cut_and_drawn(tmp_path, shape):
+    mask = np.indices(shape)[np.argmax(shape)] < 700
+    image = save(tmp_path / "a.png", photo(mask))
+    [chain] = hncseg("breakpoints", image, "-o", tmp_path, "--json").records
+    assert np.array_equal(tifffile.imread(chain["outputs"]["levels"]) < chain["beta"], mask)
+    [compared] = hncseg("compare", image, "-o", tmp_path, "--json").records
+    assert np.array_equal(load(compared["outputs"]["combinatorial_mask"]) > 0, mask)
