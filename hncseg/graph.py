@@ -16,14 +16,16 @@ if TYPE_CHECKING:
 
 # Both directions of every edge must be numbered in 32 bits.
 MAX_SIZE = 2**31 - 2
+ROUNDING = 1e-6  # the share by which opposite weights may differ, as in single precision
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
     """An undirected graph whose edge k joins nodes ``u[k]`` and ``v[k]`` with ``weights[k]``.
 
-    Build one with `from_edges`, `from_scipy` or `hncseg.pixel_graph`. The constructor itself
-    checks nothing: it is for code that has made contiguous uint32 and float64 arrays of its own.
+    Build one with `from_edges`, `from_scipy`, `from_networkx` or `hncseg.pixel_graph`. The
+    constructor itself checks nothing: it is for code that has made contiguous uint32 and float64
+    arrays of its own.
     """
 
     n_nodes: int
@@ -70,6 +72,28 @@ class Graph:
         matrix.eliminate_zeros()
         edges = sparse.triu(_folded(matrix) if (matrix != matrix.T).nnz else matrix, 1)
         return cls.from_edges(matrix.shape[0], edges.row, edges.col, edges.data)
+
+    @classmethod
+    def from_networkx(cls, g: Any, weight: str | None = "weight") -> Self:
+        """Build a graph from one of NetworkX. Node k is ``list(g)[k]``.
+
+        An edge without the attribute `weight` weighs 1, as all do if `weight` is None. Parallel
+        edges add up, and loops are dropped. A directed graph must weigh the same both ways.
+        """
+        if not hasattr(g, "is_directed"):
+            raise InputError(f"the graph must be one of NetworkX, not {type(g).__name__}")
+        number = {node: k for k, node in enumerate(g)}
+        edges = list(g.edges(data=True))
+        u, v = (np.array([number[edge[end]] for edge in edges], INDEX) for end in (0, 1))
+        given = [1 if weight is None else attributes.get(weight, 1) for *_, attributes in edges]
+        w = real_numbers(given, "edge weights", signed=False)
+        if not g.is_directed():
+            return cls.from_edges(len(number), u, v, w)
+        there, back = (cls.from_edges(len(number), u[k], v[k], w[k]) for k in (u < v, u > v))
+        matrix = there.to_scipy()
+        if (abs(matrix - back.to_scipy()) > ROUNDING * matrix).nnz:
+            raise InputError("opposite arcs have unequal weights; try g.to_undirected()")
+        return there
 
     def to_scipy(self) -> csr_array:
         """Return the symmetric matrix of weights, without zero entries."""
@@ -143,8 +167,7 @@ def _folded(matrix: csr_array) -> csr_array:
     from scipy import sparse
 
     upper, lower = sparse.triu(matrix, 1, "csr"), sparse.tril(matrix, -1).T.tocsr()
-    rounding = 1e-6  # in single precision
-    if upper.nnz and lower.nnz and (abs(upper - lower) > rounding * upper).nnz:
+    if upper.nnz and lower.nnz and (abs(upper - lower) > ROUNDING * upper).nnz:
         raise InputError("the matrix of weights is not symmetric; try matrix.maximum(matrix.T)")
     return upper.maximum(lower)
 

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
@@ -73,3 +74,31 @@ def test_subgraph_and_sum_agree_with_the_matrices():
     assert np.isclose(first.cut(mask), matrix[mask][:, ~mask].sum())
     for other in (first, second):
         assert np.allclose(first.plus(other).to_scipy().toarray(), matrix + other.to_scipy())
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.MultiGraph, nx.DiGraph, nx.MultiDiGraph])
+@pytest.mark.parametrize("weight", ["weight", "length", None])
+def test_networkx_nodes_keep_their_order(kind, weight):
+    g = nx.MultiGraph()
+    g.add_nodes_from(["z", (1, 2), 7, "alone", "a"])
+    g.add_edges_from([("a", "z", {"weight": 2.5}), (7, "z", {"length": 4}), (7, (1, 2)), (7, 7)])
+    g.add_edge("z", "a", weight=1)
+    g = kind(g.to_directed() if kind().is_directed() else g)
+    expected = nx.to_numpy_array(g, weight=weight) * (1 - np.eye(5))
+    assert np.array_equal(Graph.from_networkx(g, weight).to_scipy().toarray(), expected)
+
+
+@pytest.mark.parametrize(
+    ("g", "message"),
+    [
+        (nx.DiGraph([(0, 1)]), "unequal"),
+        (nx.DiGraph([(1, 0)]), "unequal"),
+        (nx.DiGraph([(0, 1, {"weight": 2}), (1, 0)]), "unequal"),
+        (nx.Graph([(0, 1, {"weight": -1})]), "negative"),
+        (nx.Graph([(0, 1, {"weight": "heavy"})]), "real numbers"),
+        (np.eye(2), "NetworkX"),
+    ],
+)
+def test_what_networkx_holds_and_a_cut_cannot_is_refused(g, message):
+    with pytest.raises(InputError, match=message):
+        Graph.from_networkx(g)

@@ -13,7 +13,10 @@ from hncseg import __version__
 from hncseg.errors import HncsegError, OptionError
 
 # Each is a module of this package that defines `command` and imports heavy libraries inside it.
-COMMANDS = ("segment", "compare", "breakpoints", "evaluate", "edit", "cells", "classify", "cluster")
+COMMANDS = (
+    *("segment", "compare", "breakpoints", "evaluate", "edit"),
+    *("cut", "cells", "classify", "cluster"),
+)
 INTERRUPTED = 130
 
 
@@ -41,7 +44,7 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="hncseg")
 def main() -> None:
-    """Segment images and classify tables with Hochbaum's normalized cut.
+    """Segment images, cut graphs and classify tables with Hochbaum's normalized cut.
 
     \b
     hncseg segment photo.jpg

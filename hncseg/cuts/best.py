@@ -70,27 +70,35 @@ def best_ratio(problem: Problem, rule: Criterion) -> Cut | None:
 
 def best_linear(problem: Problem, rule: Criterion, inner: Graph | None = None) -> Cut:
     """Minimise C₁(S, S̄) − λ C₂(S, S) with one cut. Without `inner`, C₂ has the same weights."""
+    posed, beta = linear_problem(problem, rule, inner)
+    return linear_cut(problem.graph, rule, posed.solver().cut_at(beta), beta, inner)
+
+
+def linear_problem(problem: Problem, rule: Criterion, inner: Graph | None) -> tuple[Problem, float]:
+    """Return the P(β), and the β, whose minimiser is that of a linear criterion."""
     outer = problem.graph
     if rule.lam is None or (inner is not None and rule.name != "hnc3"):
         raise OptionError(f"the criterion {rule.name} takes no second graph")
     if inner is None:
-        inner, graph, beta = outer, outer, rule.lam / (2 + rule.lam)
-    elif inner.n_nodes != outer.n_nodes:
+        return Problem(outer, problem.side, outer.degrees, None), rule.lam / (2 + rule.lam)
+    if inner.n_nodes != outer.n_nodes:
         raise InputError(f"the inner graph has {inner.n_nodes} nodes, not {outer.n_nodes}")
-    else:
-        # 2·C₂(S, S) = d₂(S) − C₂(S, S̄), so the inner edges add to the cut and pay by degree.
-        beta = rule.lam / 2
-        graph = outer.plus(replace(inner, weights=beta * inner.weights))
-    mask = Problem(graph, problem.side, inner.degrees, None).solver().cut_at(beta)
-    return Cut(
-        mask, outer.cut(mask) - rule.lam * float(inner.subgraph(mask).weights.sum()), True, beta
-    )
+    # 2·C₂(S, S) = d₂(S) − C₂(S, S̄), so the inner edges add to the cut and pay by degree.
+    beta = rule.lam / 2
+    graph = outer.plus(replace(inner, weights=beta * inner.weights))
+    return Problem(graph, problem.side, inner.degrees, None), beta
+
+
+def linear_cut(outer: Graph, rule: Criterion, mask: Mask, beta: float, inner: Graph | None) -> Cut:
+    """Return the minimiser of a `linear_problem` with its value, C₁(S, S̄) − λ C₂(S, S)."""
+    inside = float((inner or outer).subgraph(mask).weights.sum())
+    return Cut(mask, outer.cut(mask) - (rule.lam or 0) * inside, True, beta)
 
 
 def is_exact(rule: Criterion, problem: Problem) -> bool:
     """Whether the best set of the problem's whole chain is the best of all that obey its seeds."""
     no_costs = problem.costs is None or not problem.costs.any()
-    seeded = rule.lam is not None or (SOURCE in problem.side and SINK in problem.side)
+    seeded = rule.lam is not None or problem.is_seeded
     return rule.exact and no_costs and seeded
 
 

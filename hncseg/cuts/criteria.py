@@ -2,6 +2,7 @@
 
 from copy import replace
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +12,16 @@ from hncseg.cuts.nested import NestedSets
 from hncseg.cuts.problem import weights_of_nodes
 from hncseg.errors import OptionError
 from hncseg.graph import Graph
-from hncseg.options import LINEAR_CRITERIA, RATIO_CRITERIA, check_choice, check_range
+from hncseg.options import (
+    DEFAULT_B,
+    DEFAULT_LAMBDA,
+    DEFAULT_MIN_SHARE,
+    LINEAR_CRITERIA,
+    RATIO_CRITERIA,
+    PlainGoal,
+    check_choice,
+    check_range,
+)
 
 _BY_DEGREE = ("hnc1", "hnc2", "nc", "cheeger")
 _BY_COUNT = ("s-normalized", "expander")
@@ -69,6 +79,15 @@ class Criterion:
         if self.min_share and self.name in LINEAR_CRITERIA:
             raise OptionError(f"the criterion {self.name} takes no min-share")
 
+    @classmethod
+    def of_goal(cls, goal: PlainGoal, *, seeded: bool) -> Self:
+        """Return a goal's criterion, with the default for each parameter that it leaves open."""
+        name = goal.criterion or "nc"
+        b = DEFAULT_B if name == "rayleigh" and goal.b is None else goal.b
+        lam = DEFAULT_LAMBDA if name in LINEAR_CRITERIA and goal.lam is None else goal.lam
+        share = 0.0 if seeded or name in LINEAR_CRITERIA else DEFAULT_MIN_SHARE
+        return cls(name, b, lam, share if goal.min_share is None else goal.min_share)
+
     @property
     def exact(self) -> bool:
         """Whether the chain of this criterion's node weights holds the optimum for its seeds."""
@@ -96,6 +115,21 @@ class Criterion:
             other = f"; {self.with_given_weights().name} takes any" if self.lam is None else ""
             raise OptionError(f"the criterion {self.name} fixes its node weights{other}")
         return np.ones(graph.n_nodes) if self.name in _BY_COUNT else weights_of_nodes(graph, chosen)
+
+    def for_weights(self, graph: Graph, chosen: Floats | None) -> tuple[Criterion, Floats]:
+        """Return the criterion of this form that takes the `chosen` node weights, and its q."""
+        if chosen is None or self.takes_node_weights:
+            return self, self.node_weights(graph, chosen)
+        if np.array_equal(chosen, own := self.node_weights(graph)):
+            return self, own
+        if self.lam is not None:
+            raise OptionError(f"the criterion {self.name} has no node weights to choose")
+        return self.with_given_weights().for_weights(graph, chosen)
+
+    def notes_on(self, used: Criterion) -> list[str]:
+        """Tell the user if `for_weights` has put another criterion in this one's place."""
+        note = f"With these node weights, {self.name} is scored as {used.name}."
+        return [] if used == self else [note]
 
     def score(self, cut: ArrayLike, volume: ArrayLike, rest_volume: ArrayLike) -> Floats:
         """Return the objective from C(S, S̄), q(S) and q(S̄); +inf where it divides by zero."""

@@ -44,6 +44,11 @@ class Problem:
             costs = _node_values(costs, graph, "costs", signed=True)
         return cls(graph, side, weights_of_nodes(graph, node_weights), costs)
 
+    @property
+    def is_seeded(self) -> bool:
+        """Whether both sides have seeds."""
+        return SOURCE in self.side and SINK in self.side
+
     def solver(self, threads: int = 1) -> Solver:
         """Return a new solver for this problem."""
         graph = self.graph

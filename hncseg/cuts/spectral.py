@@ -8,17 +8,14 @@ from numpy.typing import ArrayLike
 from hncseg.arrays import Floats, Integers, Mask
 from hncseg.cuts.best import required
 from hncseg.cuts.criteria import Criterion, Cut
+from hncseg.cuts.eigensolvers import SHIFT, Pencil
 from hncseg.cuts.nested import NestedSets
 from hncseg.cuts.problem import Problem, weights_of_nodes
-from hncseg.errors import ConvergenceError, InputError
+from hncseg.errors import InputError
 from hncseg.flow.network import SINK, SOURCE
 from hncseg.graph import Graph
 
-# Sharp weights put many eigenvalues near 0. A larger shift crowds them together once inverted,
-# and the iteration stalls; a smaller one is lost in the rounding of the factors.
-SHIFT = 1e-13
-TOLERANCE = 1e-4
-MOST_RESTARTS = 30  # of about 20 solves each; photographs need one or two
+WIDEST_BLOCK = 4000  # of dense factors that still take only seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +28,14 @@ class Fiedler:
         y, a number a node.
     value
         λ. No set has C/q(S) + C/q(S̄) below it, or C / min(q(S), q(S̄)) below half of it.
+    residual
+        The largest entry of (D − W) y − λ Q y over the largest of D y, both in size. Where a
+        node's weight is larger than its degree, on the same total, it stands in for the degree.
     """
 
     vector: Floats
     value: float
+    residual: float
 
     @property
     def sign(self) -> Mask:
@@ -42,45 +43,49 @@ class Fiedler:
         return self.vector > 0
 
 
-def fiedler(graph: Graph, node_weights: ArrayLike | None = None) -> Fiedler:
+def fiedler(
+    graph: Graph, node_weights: ArrayLike | None = None, *, factored: bool = True
+) -> Fiedler:
     """Return the Fiedler vector for Q = diag(`node_weights`), by default the degrees.
+
+    If `factored`, it is found by shift-invert Lanczos, which suits pictures, meshes and small
+    graphs. Otherwise by LOBPCG, which suits large networks, whose factors would be dense.
 
     Raises
     ------
     ConvergenceError
-        If a bounded number of shift-invert Lanczos iterations does not find it.
+        If a bounded number of iterations does not find it.
     """
-    from scipy import sparse
-    from scipy.sparse import linalg
-
     q, degrees = weights_of_nodes(graph, node_weights), graph.degrees
     if np.count_nonzero(q) < 2:
         raise InputError("the spectral method needs at least two nodes with weight")
     unit = degrees.sum() / q.sum() or 1.0  # of λ
-    mass = np.maximum(degrees, unit * q)
-    mass[mass == 0] = 1
-    # A unit diagonal keeps rows of weight 1e-40 as accurate as the rest.
-    scale = sparse.diags_array(1 / np.sqrt(mass))
-    shifted = sparse.diags_array(degrees / mass + SHIFT) - scale @ graph.to_scipy() @ scale
-    symmetric = {"SymmetricMode": True}
-    factors = linalg.splu(shifted.tocsc(), "MMD_AT_PLUS_A", 0.0, options=symmetric)
-    root, constant = np.sqrt(unit * q), np.sqrt(q / q.sum())
-
-    def solve(x: Floats) -> Floats:
-        y = scale @ factors.solve(scale @ (root * (x - constant * (constant @ x))))
-        return y - q @ y / q.sum()
-
-    inverse = linalg.LinearOperator((len(q), len(q)), lambda x: root * solve(x), dtype=float)
-    start = np.random.default_rng(0).standard_normal(len(q))
-    try:
-        _, vectors = linalg.eigsh(inverse, 1, v0=start, tol=TOLERANCE, maxiter=MOST_RESTARTS)
-    except linalg.ArpackError as error:
-        raise ConvergenceError("the eigensolver did not converge") from error
-    y = solve(vectors[:, 0])
+    pencil = Pencil.of(graph, unit * q)
+    y = pencil.by_factors() if factored else pencil.by_iteration()
     y /= y[np.abs(y).argmax()]
-    value = graph.weights @ (y[graph.u] - y[graph.v]) ** 2 / (q @ y**2)
+    steps = y[graph.u] - y[graph.v]
+    value = graph.weights @ steps**2 / (q @ y**2)
+    flows, n = graph.weights * steps, graph.n_nodes
+    misfit = np.bincount(graph.u, flows, n) - np.bincount(graph.v, flows, n) - value * q * y
+    residual = np.abs(misfit).max() / np.abs(pencil.mass * y).max()
     # Among eigenvalues within the tolerance of the shift, the solver cannot tell the lowest.
-    return Fiedler(y, float(value) if value > unit * SHIFT else 0.0)
+    return Fiedler(y, float(value) if value > unit * SHIFT else 0.0, float(residual))
+
+
+def fills_in(graph: Graph) -> bool:
+    """Whether the factors of a graph's Laplacian might be too dense to compute.
+
+    Their densest block is no wider than the graph's band, or than its number of cycles.
+    """
+    from scipy.sparse import csgraph
+
+    if graph.n_nodes <= WIDEST_BLOCK:
+        return False
+    matrix = graph.to_scipy()
+    position = np.argsort(csgraph.reverse_cuthill_mckee(matrix, symmetric_mode=True))
+    band = np.abs(position[graph.u] - position[graph.v]).max(initial=0)
+    cycles = len(graph.u) - graph.n_nodes + csgraph.connected_components(matrix)[0]
+    return bool(min(band, cycles) > WIDEST_BLOCK)
 
 
 def spectral_cut(

@@ -1,6 +1,5 @@
 """The work of `hncseg breakpoints` on one file."""
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -13,8 +12,8 @@ from hncseg.image.modes.plain.nodes import Nodes
 from hncseg.image.result import NOTHING_TO_SPLIT
 from hncseg.image.scene import Scene
 from hncseg.image.segment import pose, start
-from hncseg.io.spreadsheet import encode_csv
 from hncseg.io.tiff_writing import encode_tiff
+from hncseg.pipeline.chain_table import encode_table
 from hncseg.pipeline.job import Encoded, Job, Outcome
 from hncseg.pipeline.job_extras import BreakpointsExtras
 from hncseg.pipeline.load import load_page, load_settings
@@ -33,7 +32,7 @@ def breakpoints_file(job: Job[BreakpointsExtras]) -> Outcome:
     best = int(table["nc"].argmin()) if np.isfinite(table["nc"]).any() else None
     levels = nodes.on_picture(chain.levels, np.nan)
     encoders = {
-        "breakpoints": lambda: Encoded(".csv", _encode_table(table)),
+        "breakpoints": lambda: encode_table(table),
         "levels": lambda: Encoded(".tif", encode_tiff([levels[..., None]], None)),
         "plot": lambda: Encoded(".png", _plot(table, levels, best)),
         "sheet": lambda: Encoded(".png", _sheet(nodes, chain, table, best)),
@@ -47,11 +46,6 @@ def breakpoints_file(job: Job[BreakpointsExtras]) -> Outcome:
     }
     notes = (*search.notes, NOTHING_TO_SPLIT) if search.is_flat else search.notes
     return Outcome(facts, {kind: encoders[kind]() for kind in job.outputs.kinds}, notes)
-
-
-def _encode_table(table: Mapping[str, Array]) -> bytes:
-    rows = zip(*(column.tolist() for column in table.values()), strict=True)
-    return encode_csv(list(table), ([None if math.isnan(x) else x for x in row] for row in rows))
 
 
 def _plot(table: Mapping[str, Array], levels: Floats, best: int | None) -> bytes:

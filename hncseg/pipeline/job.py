@@ -34,6 +34,7 @@ SUFFIXES = {
         (*TABLE_SUFFIXES, *(f"{suffix}.gz" for suffix in TABLE_SUFFIXES), ".gz"),
     ),
     "breakpoints": (".csv",),
+    "nodes": (".csv",),
     "levels": (".tif",),
     "geojson": (".geojson", ".json"),
     "coco": (".json",),

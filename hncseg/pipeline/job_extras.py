@@ -22,6 +22,17 @@ class BreakpointsExtras:
 
 
 @dataclass(frozen=True)
+class CutExtras:
+    """A graph's seeds by name, how to read its file, and the second graph of ``hnc3``."""
+
+    sources: Sequence[str]
+    sinks: Sequence[str]
+    form: TableFormat
+    undirected: bool
+    inner_graph: Path | None
+
+
+@dataclass(frozen=True)
 class CellsExtras:
     """What to read of a movie, and how wide its cells are.
 

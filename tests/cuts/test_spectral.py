@@ -3,19 +3,22 @@ import pytest
 from scipy import linalg
 
 import hncseg
-from hncseg.cuts import spectral
+from hncseg.cuts import eigensolvers
 from hncseg.cuts.criteria import Criterion, normalized_cut
+from hncseg.cuts.spectral import fills_in
 from tests.cuts.oracles import WEIGHT_KINDS, Case, picture_problem
 
 
 @pytest.mark.parametrize("weights", ["degree", "uniform", "random"])
 @pytest.mark.parametrize("scale", [1, 1e-30])
-def test_the_eigenpair_is_that_of_a_dense_solver(weights, scale):
+@pytest.mark.parametrize("factored", [True, False])
+def test_the_eigenpair_is_that_of_a_dense_solver(weights, scale, factored):
     graph, _, _ = picture_problem(0, alpha=10, size=(15, 20))
     choices = {"degree": graph.degrees, "uniform": np.ones(300)}
     q = choices.get(weights, np.random.default_rng(0).uniform(0.1, 9, 300))
     values, vectors = linalg.eigh(np.diag(graph.degrees) - graph.to_scipy(), np.diag(q))
-    found = hncseg.fiedler(hncseg.Graph.from_edges(300, graph.u, graph.v, scale * graph.weights), q)
+    scaled = hncseg.Graph.from_edges(300, graph.u, graph.v, scale * graph.weights)
+    found = hncseg.fiedler(scaled, q, factored=factored)
     assert found.value == pytest.approx(scale * values[1], rel=1e-6, abs=0)
     assert abs(np.corrcoef(found.vector, vectors[:, 1])[0, 1]) > 1 - 1e-6
 
@@ -59,8 +62,40 @@ def test_components_are_parted_without_a_cut():
 
 
 def test_an_eigensolver_that_runs_out_of_iterations_says_so(monkeypatch):
-    monkeypatch.setattr(spectral, "SHIFT", 1e3)  # which crowds all the eigenvalues together
-    monkeypatch.setattr(spectral, "TOLERANCE", 1e-15)
-    monkeypatch.setattr(spectral, "MOST_RESTARTS", 1)
+    monkeypatch.setattr(eigensolvers, "SHIFT", 1e3)  # which crowds all the eigenvalues together
+    monkeypatch.setattr(eigensolvers, "TOLERANCE", 1e-15)
+    monkeypatch.setattr(eigensolvers, "MOST_RESTARTS", 1)
     with pytest.raises(hncseg.ConvergenceError):
         hncseg.fiedler(picture_problem(0)[0])
+
+
+def test_an_iteration_that_stops_short_says_so(monkeypatch):
+    monkeypatch.setattr(eigensolvers, "MOST_ITERATIONS", 2)
+    with pytest.raises(hncseg.ConvergenceError):
+        hncseg.fiedler(picture_problem(0)[0], factored=False)
+
+
+def test_the_residual_is_that_of_the_equation():
+    graph, _, _ = picture_problem(0, alpha=10, size=(15, 20))
+    found = hncseg.fiedler(graph, factored=False)
+    pulled = graph.degrees * found.vector
+    misfit = pulled - graph.to_scipy() @ found.vector - found.value * pulled
+    assert found.residual == pytest.approx(abs(misfit).max() / abs(pulled).max(), rel=1e-4)
+    assert found.residual < 1e-4
+
+
+def test_both_eigensolvers_take_nodes_without_weight_or_edges():
+    graph, _, _ = picture_problem(0, alpha=10, size=(15, 20))
+    graph = hncseg.Graph.from_edges(305, graph.u, graph.v, graph.weights)
+    q = graph.degrees * (np.arange(305) % 3 > 0)
+    exact, iterated = (hncseg.fiedler(graph, q, factored=way).value for way in (True, False))
+    assert iterated == pytest.approx(exact, rel=1e-5)
+
+
+def test_only_a_large_network_fills_in():
+    rng, n = np.random.default_rng(0), 12_000
+    later = np.arange(1, n)
+    tree = hncseg.Graph.from_edges(n, later // 8, later, np.ones(n - 1))
+    network = hncseg.Graph.from_edges(n, *rng.integers(n, size=(2, 8 * n)), np.ones(8 * n))
+    picture, _, _ = picture_problem(0, size=(100, 120))
+    assert list(map(fills_in, (tree, picture, network))) == [False, False, True]

@@ -4,13 +4,10 @@ import math
 from copy import replace
 from dataclasses import dataclass
 
-import numpy as np
-
 from hncseg.arrays import Floats
 from hncseg.cuts.criteria import Criterion
 from hncseg.cuts.problem import Problem
 from hncseg.cuts.spectral import fiedler
-from hncseg.errors import OptionError
 from hncseg.graph import Graph
 from hncseg.image.features.node_weights import pixel_weights
 from hncseg.image.features.similarity import plain_graph
@@ -21,7 +18,7 @@ from hncseg.image.modes.base import Choice, Mode, Task
 from hncseg.image.modes.confidence import cut_confidence
 from hncseg.image.modes.plain.nodes import Nodes
 from hncseg.image.modes.plain.search import Search
-from hncseg.options import DEFAULT_B, DEFAULT_LAMBDA, DEFAULT_MIN_SHARE, LINEAR_CRITERIA, PlainGoal
+from hncseg.options import PlainGoal
 
 # Larger pictures are shrunk unless `exact` is set. This many take a few seconds and 0.7 GiB.
 MOST_PIXELS = 2_100_000
@@ -67,33 +64,20 @@ class PlainMode(Mode[PlainGoal, Nodes]):
 
     def search(self, task: Task[Nodes]) -> Search:
         """Add the seeds, the node weights and the criterion to the graph."""
-        nodes, graph, rule, notes = task.features, task.graph, self._criterion(), []
+        nodes, graph, asked, notes = task.features, task.graph, self._criterion(), []
         if self.scene.shape != self.scene.original.shape:
             notes.append("The graph leaves out the picture's frame or margin.")
         if not task.grid.are_pixels:
             notes.append(f"The graph is of the picture shrunk to {size_text(task.grid.shape)}.")
-        chosen = self._node_weights(nodes, graph)
-        if chosen is not None and not rule.takes_node_weights:
-            if np.array_equal(chosen, rule.node_weights(graph)):
-                chosen = None
-            elif rule.lam is not None:
-                raise OptionError(f"the criterion {rule.name} has no node weights to choose")
-            else:
-                general = rule.with_given_weights()
-                notes.append(f"With these node weights, {rule.name} is scored as {general.name}.")
-                rule = general
+        rule, weights = asked.for_weights(graph, self._node_weights(nodes, graph))
         sources, sinks = map(nodes.from_cells, self.marks.seeds(task.grid))
-        hinted = Problem.checked(graph, sources, sinks, rule.node_weights(graph, chosen))
-        return Search(nodes, hinted, rule, self.goal, tuple(notes))
+        hinted = Problem.checked(graph, sources, sinks, weights)
+        return Search(nodes, hinted, rule, self.goal, (*notes, *asked.notes_on(rule)))
 
     def _criterion(self) -> Criterion:
-        goal, name = self.goal, self.goal.criterion or "nc"
-        b = DEFAULT_B if name == "rayleigh" and goal.b is None else goal.b
-        lam = DEFAULT_LAMBDA if name in LINEAR_CRITERIA and goal.lam is None else goal.lam
         # Marks that all lie on the frame seed nothing.
         hinted = self.marks.are_given and (self.marks is self.all_marks or self.marks.labels.any())
-        share = 0.0 if hinted or name in LINEAR_CRITERIA else DEFAULT_MIN_SHARE
-        return Criterion(name, b, lam, share if goal.min_share is None else goal.min_share)
+        return Criterion.of_goal(self.goal, seeded=bool(hinted))
 
     def _node_weights(self, nodes: Nodes, graph: Graph) -> Floats | None:
         choice = self.scene.options.node_weights

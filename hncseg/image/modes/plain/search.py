@@ -12,16 +12,17 @@ from hncseg.cuts.best import best_linear, best_ratio, required
 from hncseg.cuts.chain import Chain
 from hncseg.cuts.criteria import Criterion, Cut, normalized_cut
 from hncseg.cuts.problem import Problem
+from hncseg.cuts.seeding import propose
 from hncseg.cuts.spectral import sweep
 from hncseg.errors import OptionError
-from hncseg.flow.network import SINK, SOURCE
+from hncseg.flow.network import SOURCE
 from hncseg.graph import Graph
 from hncseg.image.features.similarity import plain_graph
 from hncseg.image.modes.base import Choice
 from hncseg.image.modes.plain.nodes import Nodes
-from hncseg.image.modes.plain.seeds import object_side, propose, with_cores
+from hncseg.image.modes.plain.seeds import object_side, with_cores
 from hncseg.image.result import NOTHING_TO_SPLIT
-from hncseg.options import DEFAULT_MIN_SHARE, PlainGoal
+from hncseg.options import PlainGoal
 
 NO_SPLIT = "No split was found that obeys the hints and has some weight on each side."
 
@@ -44,11 +45,8 @@ class Search:
     @cached_property
     def proposal(self) -> Mask | None:
         """A good split that obeys the hints, if they leave a side without seeds."""
-        if SOURCE in self.hinted.side and SINK in self.hinted.side:
-            return None
-        linear = self.rule.lam is not None
-        rule = Criterion("nc", min_share=DEFAULT_MIN_SHARE) if linear else self.rule
-        return propose(self.nodes, self.hinted, rule)
+        mask = None if self.hinted.is_seeded else propose(self.hinted, self.rule)
+        return mask if mask is None or self.hinted.side.any() else object_side(self.nodes, mask)
 
     @cached_property
     def seeded(self) -> Problem:

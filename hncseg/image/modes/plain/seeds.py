@@ -1,37 +1,15 @@
-"""Seeds for the sides that the hints leave open, from the best split that merging finds."""
+"""Which side of a picture's split is the object, and seeds for the sides that hints leave open."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from hncseg.arrays import INDEX, Mask
-from hncseg.cuts.criteria import Criterion
-from hncseg.cuts.merging import Regions
+from hncseg.arrays import Mask
 from hncseg.cuts.problem import Problem
-from hncseg.cuts.proposals import split_regions
 from hncseg.flow.network import SINK, SOURCE
 from hncseg.image.modes.plain.nodes import Nodes
-from hncseg.options import DEFAULT_MIN_SHARE
 
 CORE_DEPTH = 0.7  # of a side's greatest depth: smaller cores free more pixels but invite jumps
-
-
-def propose(nodes: Nodes, problem: Problem, rule: Criterion) -> Mask | None:
-    """Return the object's side of a good split, for a problem with seeds on one side at most."""
-    regions, hinted = Regions(problem.graph, problem.node_weights), problem.side != 0
-    if not rule.symmetric:
-        rule = Criterion("nc", min_share=rule.min_share)
-    if not hinted.any():
-        found = split_regions(regions, rule)
-        return None if found is None else object_side(nodes, found.mask)
-    # Without a share of the volume that no hint has taken, the best split is a speck.
-    free_share = regions.volumes[~hinted].sum() / (regions.volumes.sum() or 1)
-    rule = replace(rule, min_share=max(rule.min_share, DEFAULT_MIN_SHARE * free_share))
-    parent = np.where(hinted, 0, np.cumsum(~hinted)).astype(INDEX)  # all hints act as node 0
-    found = split_regions(regions.merged(parent, int(parent.max()) + 1), rule)
-    if found is None:
-        return None
-    return found.mask[parent] == (found.mask[0] == (SOURCE in problem.side))
 
 
 def object_side(nodes: Nodes, mask: Mask) -> Mask:

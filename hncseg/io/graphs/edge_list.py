@@ -1,0 +1,105 @@
+"""Edge lists: a line for each edge, with its two nodes and perhaps a weight."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from copy import replace
+from itertools import count
+
+import numpy as np
+
+from hncseg.arrays import Integers
+from hncseg.errors import InputError
+from hncseg.io.graphs.arcs import Arcs, first_of
+from hncseg.io.graphs.content import check_size
+from hncseg.io.graphs.delimited import table_rows, weight_column
+from hncseg.io.graphs.heading import Heading
+from hncseg.io.graphs.lines import UNUSED, Column, Lines
+from hncseg.io.graphs.names import Name, text_of, whole_number
+from hncseg.io.numbers import is_number
+from hncseg.options import TableFormat
+
+ADVICE = "; mend it, or see --columns, --delimiter and --skip-rows"
+# NetworkX ends each line with the edge's attributes, such as {'weight': 4}.
+ATTRIBUTES = re.compile(rb"\{(?=['}])(?:[^\r\n]*?'weight': (?:np\.\w+\()?([^,)}]+))?[^\r\n]*\}")
+
+
+def read_edge_list(lines: Lines, form: TableFormat) -> Arcs:
+    """Read the arcs. Numbered nodes come in rising order, and named ones as they first appear."""
+    rows = table_rows(_with_plain_weights(lines), form)
+    opening = {number: rows.split(text) for number, text in rows.opening().items()}
+    heading = Heading.of(opening, form)
+    body = _body(rows, heading)
+    codes: dict[str, int] = defaultdict(count().__next__)
+    columns = [UNUSED] * len(heading.cells)
+    start, end, *weighted = heading.columns
+    columns[start] = columns[end] = Column("a name", codes.__getitem__, np.int32)
+    for position in weighted:
+        sample = (cells[position] for cells in opening.values() if position < len(cells))
+        columns[position] = weight_column(sample, form.decimal)
+    parsed = body.parse(columns, ADVICE)
+    check_size(n_nodes=len(codes))
+    texts, u, v = list(map(text_of, codes)), parsed[start], parsed[end]
+    _check_names(texts, u, v, body)
+    names, node_of = _nodes(texts)
+    weights = parsed[weighted[0]] if weighted else np.ones(len(u))
+    arcs = Arcs(names, node_of[u], node_of[v], weights, body.place, notes=_notes(heading, form))
+    if form.header is None and _is_in_doubt(heading, arcs, texts):
+        raise InputError(
+            f"line {heading.line} may be a header or an edge; give --header or --no-header"
+        )
+    return arcs
+
+
+def _with_plain_weights(lines: Lines) -> Lines:
+    *_, last = "", *lines.opening().values()
+    if not (last.endswith("}") and ATTRIBUTES.search(last.encode(errors="replace"))):
+        return lines
+    return replace(lines, content=ATTRIBUTES.sub(lambda found: found[1] or b"1", lines.content))
+
+
+def _body(rows: Lines, heading: Heading) -> Lines:
+    """Return the edges' lines. Without a header, only comments may stand above them."""
+    opening = rows.opening()
+    if heading.is_header:  # which files that were joined repeat
+        return rows.after(heading.line).without(re.escape(opening[heading.line]) + "$")
+    starts = (n for n, text in opening.items() if n == heading.line or text[0] not in "#%")
+    return rows.after(next(starts) - 1)
+
+
+def _check_names(texts: Sequence[str], u: Integers, v: Integers, body: Lines) -> None:
+    unreadable = re.compile("[\udc80-\udcff]").search
+    for code, text in enumerate(texts):
+        if not text or unreadable(text):
+            fault = "is not UTF-8; see --encoding" if text else "is empty"
+            row = first_of((u == code) | (v == code)) or 0
+            raise InputError(f"{body.place(row)}: a node's name {fault}")
+
+
+def _nodes(texts: Sequence[str]) -> tuple[Sequence[Name], Integers]:
+    """Return the distinct names, and the node that each of `texts` stands for."""
+    numbers = [number for number in map(whole_number, texts) if number is not None]
+    are_numbers = len(numbers) == len(texts)
+    names: Sequence[Name] = sorted(set(numbers)) if are_numbers else list(dict.fromkeys(texts))
+    nodes = {name: node for node, name in enumerate(names)}
+    return names, np.array([nodes[name] for name in (numbers if are_numbers else texts)], np.int32)
+
+
+def _is_in_doubt(heading: Heading, arcs: Arcs, texts: Sequence[str]) -> bool:
+    """Whether a header's titles are also nodes, or a first edge's words occur nowhere else."""
+    if heading.is_header:
+        return not heading.names_the_weight and any(title in texts for title in heading.titles[:2])
+    if len(arcs.u) < 2 or any(map(is_number, heading.cells)):
+        return False
+    ends = [arcs.u[0], arcs.v[0]]
+    return not (np.isin(arcs.u[1:], ends).any() or np.isin(arcs.v[1:], ends).any())
+
+
+def _notes(heading: Heading, form: TableFormat) -> list[str]:
+    """Say how a header was read, unless its titles leave no doubt."""
+    start, end, *weight = heading.titles
+    is_clear = heading.names_the_ends and (heading.names_the_weight or not weight)
+    if form.use or is_clear or not heading.is_header:
+        return []
+    weighing = f", with the weights in {weight[0]!r}" if weight else ""
+    return [f"Edges join the columns {start!r} and {end!r}{weighing}; --columns chooses others."]
