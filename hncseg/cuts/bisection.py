@@ -10,7 +10,7 @@ from hncseg.cuts.best import best_ratio, linear_cut, linear_problem, required
 from hncseg.cuts.chain import Chain
 from hncseg.cuts.criteria import Criterion, Cut
 from hncseg.cuts.problem import Problem
-from hncseg.cuts.seeding import propose, with_cores
+from hncseg.cuts.seeding import propose, refined, with_cores
 from hncseg.cuts.spectral import Fiedler, fiedler, fills_in, sweep
 from hncseg.errors import InputError
 from hncseg.flow.network import SINK, SOURCE
@@ -80,6 +80,7 @@ def _seeded(problem: Problem, rule: Criterion) -> Problem:
             "no split was found that leaves enough volume on each side; "
             "lower min-share, or give a source and a sink"
         )
+    proposal = refined(problem, rule, proposal)
     if not problem.side.any():
         proposal = _smaller_side(problem, proposal)
     if rule.lam is not None:

@@ -132,6 +132,12 @@ def test_automatic_seeds_lose_nothing_against_the_best_split(seed):
     assert 0.05 <= nx.volume(g, side, "weight") / nx.volume(g, g, "weight") <= 0.5
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_two_planted_communities_are_found(method):
+    g = nx.random_partition_graph([500, 700], 0.035, 0.005, seed=0)
+    assert cut(g, "--method", method)[1] == set(range(500))
+
+
 def test_spectral_levels_are_the_fiedler_vector():
     g = nx.karate_club_graph()
     record, _, levels = cut(g, "--method", "spectral", "--criterion", "s-normalized")
