@@ -11,6 +11,7 @@ import textwrap
 from pathlib import Path
 
 import click
+import networkx as nx
 import numpy as np
 import pytest
 import tifffile
@@ -60,6 +61,8 @@ def stand_ins(tmp_path_factory):
     typed = [f"{row},{'ab'[k % 2] if k < 40 else ''}" for k, row in enumerate(cells)]
     for name, lines in {"cells": typed, "known": typed[:40], "new": typed[40:]}.items():
         (folder / f"{name}.csv").write_text("\n".join(["size,shape,batch,type", *lines, ""]))
+    (folder / "edges.csv").write_text("ann,bob,3\nbob,cy,1\ncy,zoe,4\n")
+    nx.write_edgelist(nx.karate_club_graph(), folder / "karate.txt")
     return folder
 
 

@@ -15,7 +15,8 @@ from hncseg.cuts.problem import Problem
 from hncseg.cuts.table import breakpoint_table
 from hncseg.errors import InputError
 from hncseg.graph import Graph
-from hncseg.io.graphs.read import NamedGraph, read_graph, read_node_weights
+from hncseg.io.graphs.node_weights import read_node_weights
+from hncseg.io.graphs.read import NamedGraph, read_graph
 from hncseg.io.spreadsheet import encode_csv
 from hncseg.options import DEFAULT_B, DEFAULT_LAMBDA, PlainGoal
 from hncseg.pipeline.chain_table import encode_table

@@ -42,7 +42,7 @@ def write_network(folder, n_edges):
     sparse.save_npz(folder / "network.npz", sparse.csr_array((weights, (u, v)), (n, n)))
     with (folder / "network.csv").open("w") as file:
         file.write("source,target,weight\n")
-        file.writelines(map("n{},n{},{}\n".format, u, v, weights))
+        file.writelines(map("n{},n{},{}\n".format, u, v, weights, strict=True))
 
 
 def write_mesh(folder, n_edges):

@@ -192,7 +192,7 @@ def test_a_batch_goes_on_past_a_bad_graph():
         ("--source 9", 1, "there is no node '9'; the first is 1, the last 3"),
         ("--source 1 --sink 1.0", 1, "the node 1 is both"),
         ("--min-share 0.5", 1, "lower min-share"),
-        ("--node-weights g.txt", 1, "g.txt: line 1: 2 cells are expected"),
+        ("--node-weights g.txt", 1, "g.txt: line 1: give two columns"),
         ("--method spectral --save breakpoints", 2, "spectral method lacks"),
         ("--inner-graph g.txt", 2, "hnc3"),
         ("--b 2", 2, "rayleigh"),

@@ -10,7 +10,8 @@ from scipy.io import mmwrite
 
 from hncseg import InputError
 from hncseg.io.graphs import content
-from hncseg.io.graphs.read import read_graph, read_node_weights
+from hncseg.io.graphs.node_weights import read_node_weights
+from hncseg.io.graphs.read import read_graph
 from hncseg.options import TableFormat
 
 PLAIN = "source,target,weight\nann,bob,1.5\nbob,zoë,2\nzoë,ann,0.25\nzoë,dan,4\n"
@@ -78,6 +79,7 @@ def test_an_edge_list_is_the_same_however_it_was_saved(saved):
         "10 2\n2 7\n",
         "a,b\n10,2\n2,7\n",
         "from to\n10 2\n2 7\n",
+        "Source,Target,Type\n1E+01,2,Undirected\n2,7,Undirected\n",
         "# FromNodeId\tToNodeId\n10\t2\n2\t7\n",
         "% sym\n10 2\t1\n2 7\t1\n",
         "1e+01,2\n2.0,7.0\n",
@@ -127,6 +129,8 @@ def test_options_settle_what_the_file_leaves_open(text, form, expected):
         ("1 2 1\n\n2 2 5\n", {(1, 2): 1}, "Loops .* line 3"),
         ("2 3 1\n1 2 1\n1 2 2\n", {(1, 2): 3, (2, 3): 1}, "add up: see line 2"),
         ("2 3 1\n1 2 4\n2 1 4\n", {(1, 2): 4, (2, 3): 1}, "count once.* line 2"),
+        ("1 2\nNA 2\n", {("1", "2"): 1, ("2", "NA"): 1}, "'NA' is a node too"),
+        ("from,to,km\n1,2,3\n", {(1, 2): 3}, "weights in 'km'"),
         ("p,q,year\n1,2,1999\n", {(1, 2): 1999}, "weights in 'year'"),
         ("p max 3 2\nn 1 s\na 1 2 4\na 3 1 9\n", {(1, 2): 4}, "into the source.* line 4"),
     ],
@@ -187,11 +191,12 @@ REFUSED = [
     ("a b\nb c\nc d 1\n", "line 3: 2 cells are expected"),
     ("a,b,1\nb,c,1\nTotal,,2\n", "line 3: a node's name is empty"),
     ('a,b\nb,"c\nc,d"\n', "line 2: a quotation mark"),
-    ("a;b;1,250\nb;c;3\n", "line 1: '1,250' is not a weight with --decimal '.'"),
-    ("a;b;1,25\nb;c;1.000\n", "line 2: '1.000' is not a weight with --decimal ','"),
+    ("a;b;1,250\nb;c;3\n", "line 1: '1,250' is not a weight like 1234.5"),
+    ("a;b;1,25\nb;c;1.000\n", "line 2: '1.000' is not a weight like 1234,5"),
     ("gene,partner\na,b\nb,c\n", "line 1 may be a header or an edge"),
     ("source target\nsource a\na target\n", "line 1 may be a header or an edge"),
-    ("1 2 5 1999\n", "line 1: .*--columns"),
+    ("1 2 5 1999\n", "line 1: .*4 columns.*--columns"),
+    ("id,source,target\n1,a,b\n", "line 1: .*3 columns.*--columns"),
     (PLAIN.encode("cp1252"), "line 3: a node's name is not UTF-8; see --encoding"),
     ("a\nb\n", "one cell"),
     ("", "no rows"),
@@ -242,7 +247,14 @@ def node_weights(tmp_path, text):
     return read_node_weights(tmp_path / "q.csv", read("a b\nb c\n"), TableFormat()).tolist()
 
 
-@pytest.mark.parametrize("text", ["c 3\na 1.5\nb 0\n", "node;size\r\nc;3\r\na;1,5\r\nb;0\r\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "c 3\na 1.5\nb 0\n",
+        "Sizes;;\r\nwho;size;\r\nc;3;\r\na;1,5;\r\nb;0;\r\n",
+        ",Weight,Node\n0,3,c\n1,1.5,a\n2,0,b\n",
+    ],
+)
 def test_node_weights_go_by_name(tmp_path, text):
     assert node_weights(tmp_path, text) == [1.5, 0, 3]
 

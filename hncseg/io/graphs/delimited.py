@@ -32,7 +32,7 @@ def weight_column(sample: Iterable[str], decimal: str | None) -> Column:
     commas = (cell.strip() for cell in sample if re.search(r"\d,\d", cell))
     decimal = decimal or ("." if all(map(THOUSANDS.fullmatch, commas)) else ",")
     convert = float if decimal == "." else _with_decimal_comma
-    return Column(f"a weight with --decimal {decimal!r}", convert, np.float64)
+    return Column(f"a weight like 1234{decimal}5 (see --decimal)", convert, np.float64)
 
 
 def _with_decimal_comma(cell: str) -> float:

@@ -43,7 +43,8 @@ def read_edge_list(lines: Lines, form: TableFormat) -> Arcs:
     _check_names(texts, u, v, body)
     names, node_of = _nodes(texts)
     weights = parsed[weighted[0]] if weighted else np.ones(len(u))
-    arcs = Arcs(names, node_of[u], node_of[v], weights, body.place, notes=_notes(heading, form))
+    notes = [*_notes_on_columns(heading, form), *_notes_on_names(names)]
+    arcs = Arcs(names, node_of[u], node_of[v], weights, body.place, notes=notes)
     if form.header is None and _is_in_doubt(heading, arcs, texts):
         raise InputError(
             f"line {heading.line} may be a header or an edge; give --header or --no-header"
@@ -95,7 +96,15 @@ def _is_in_doubt(heading: Heading, arcs: Arcs, texts: Sequence[str]) -> bool:
     return not (np.isin(arcs.u[1:], ends).any() or np.isin(arcs.v[1:], ends).any())
 
 
-def _notes(heading: Heading, form: TableFormat) -> list[str]:
+def _notes_on_names(names: Sequence[Name]) -> list[str]:
+    """Point out a word among numbered nodes, which may be a gap such as NA."""
+    words = [name for name in names if isinstance(name, str) and not name.isdecimal()]
+    if not 0 < 2 * len(words) < len(names):
+        return []
+    return [f"Most nodes are numbers, but {words[0]!r:.40} is a node too."]
+
+
+def _notes_on_columns(heading: Heading, form: TableFormat) -> list[str]:
     """Say how a header was read, unless its titles leave no doubt."""
     start, end, *weight = heading.titles
     is_clear = heading.names_the_ends and (heading.names_the_weight or not weight)

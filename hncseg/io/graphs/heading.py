@@ -52,7 +52,12 @@ class Heading:
         if form.use:
             columns = [_position(wanted, cells, is_header) for wanted in form.use]
         else:
-            columns = _usual_columns(line, cells, [cells] if is_header else [cells, *below])
+            columns = _titled_columns(cells, below) if is_header else _filled([cells, *below])
+        if len(columns) not in (2, 3):
+            raise InputError(
+                f"line {line}: which of its {len(cells)} columns are the two nodes and the "
+                "weight? Give --columns, such as 1,2 or 1,2,3"
+            )
         return cls(line, cells, is_header, columns)
 
     @property
@@ -80,21 +85,22 @@ def _are_titles(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     return bool(_titled_ends(cells)) or any(over_numbers)
 
 
-def _usual_columns(line: int, cells: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
-    """Choose by title where the titles are usual, and otherwise the columns that `rows` fill."""
-    filled = [k for k in range(len(cells)) if any(row[k] for row in rows)]
-    are_titles = len(rows) == 1
-    ends = (are_titles and _titled_ends(cells)) or filled[:2]
-    others = [k for k in filled if k not in ends]
-    weights = [k for k in others if are_titles and _plain(cells[k]) in WEIGHT_TITLES]
-    if len(ends) == 2 and weights:
-        return [*ends, min(weights, key=lambda k: WEIGHT_TITLES.index(_plain(cells[k])))]
-    if len(ends) < 2 or len(others) > 1 or any(k < max(ends) for k in others):
-        raise InputError(
-            f"line {line}: which of its {len(cells)} columns are the two nodes and the weight? "
-            "Give --columns, such as 1,2 or 1,2,3"
-        )
-    return [*ends, *others]
+def _titled_columns(titles: Sequence[str], below: Sequence[Sequence[str]]) -> list[int]:
+    """Choose by the titles where they are usual, and otherwise by order; none if in doubt."""
+    titled, plain = _filled([titles]), list(map(_plain, titles))
+    weights = [plain.index(title) for title in WEIGHT_TITLES if title in plain][:1]
+    ends = _titled_ends(titles)
+    if not ends:
+        others = [k for k in titled if k not in weights]
+        return others + weights if not weights or len(others) == 2 else []
+    numeric = [k for k in titled if k not in ends and any(is_number(row[k]) for row in below)]
+    if weights or not numeric:
+        return ends + weights
+    return ends + numeric if titled == sorted(ends) + numeric else []
+
+
+def _filled(rows: Sequence[Sequence[str]]) -> list[int]:
+    return [k for k, column in enumerate(zip(*rows, strict=True)) if any(column)]
 
 
 def _titled_ends(cells: Sequence[str]) -> list[int]:

@@ -9,7 +9,7 @@ from hncseg.io.tables import tidy
 type Name = int | str
 
 # As programs write them: 7, 7.0, 7.000e+00 or 1e+05. The likes of 007 and 1E5 are text.
-WHOLE = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d*)?(e\+\d\d)?")
+WHOLE = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d*)?([eE]\+\d\d)?")
 
 
 def text_of(cell: str) -> str:

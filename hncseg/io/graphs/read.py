@@ -1,24 +1,19 @@
-"""Reading a graph's file, whose format is told by its content, and a table of node weights."""
+"""Reading a graph's file, whose format is told by its content."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
-from hncseg.arrays import Floats
 from hncseg.errors import InputError
 from hncseg.graph import Graph
-from hncseg.io.graphs.arcs import Arcs, check_weights, first_of
+from hncseg.io.graphs.arcs import Arcs
 from hncseg.io.graphs.content import read_content
-from hncseg.io.graphs.delimited import table_rows, weight_column
 from hncseg.io.graphs.dimacs import is_dimacs, read_dimacs
 from hncseg.io.graphs.edge_list import read_edge_list
-from hncseg.io.graphs.lines import Column, Lines
+from hncseg.io.graphs.lines import Lines
 from hncseg.io.graphs.matrices import BANNER, read_matrix_market, read_npz
 from hncseg.io.graphs.names import Name, Numbering
-from hncseg.io.numbers import is_number
 from hncseg.io.tables import WORKBOOK_MAGIC
 from hncseg.options import TableFormat
 
@@ -53,23 +48,6 @@ def read_graph(source: Path | bytes, form: TableFormat, undirected: bool = False
     arcs = _read_arcs(read_content(source), form)
     graph, notes = arcs.graph(undirected)
     return NamedGraph(graph, arcs.names, arcs.sources, arcs.sinks, notes)
-
-
-def read_node_weights(path: Path, named: NamedGraph, form: TableFormat) -> Floats:
-    """Read a row for each node, with its name and its weight. A header is passed over."""
-    rows = table_rows(Lines.of(read_content(path), form.encoding), TableFormat())
-    sample = {line: rows.split(text)[-1] for line, text in rows.opening().items()}
-    if not is_number(sample[min(sample)]):
-        rows = rows.after(min(sample))
-    node = Column("a node of the graph", named.node, np.int64)
-    nodes, weights = rows.parse([node, weight_column(sample.values(), form.decimal)])
-    check_weights(weights, rows.place)
-    counts = np.bincount(nodes, minlength=named.graph.n_nodes)
-    if (row := first_of(counts[nodes] > 1)) is not None:
-        raise InputError(f"{rows.place(row)}: the node {named.names[nodes[row]]!r} has two rows")
-    if (missing := first_of(counts == 0)) is not None:
-        raise InputError(f"the node {named.names[missing]!r} has no row")
-    return weights[np.argsort(nodes)]
 
 
 def _read_arcs(content: bytes, form: TableFormat) -> Arcs:
