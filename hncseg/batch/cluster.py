@@ -19,6 +19,7 @@ from hncseg.pipeline.job import Job, Report
 
 WAIT_SECONDS = 30.0  # enough for a worker to start, or for its nanny to restart it
 QUEUED_JOBS = 4096  # enough to keep a large cluster busy, few enough for the scheduler's memory
+DASK_LOGGERS = ("distributed", "distributed.client", "tornado", "tornado.application", "asyncio")
 
 type Task = Callable[[bytes], bytes | str]
 
@@ -30,7 +31,7 @@ def run_on_cluster(
 
     The run fails once the cluster has had no worker for `wait_seconds`, which may be infinite.
     """
-    for name in ("distributed", "distributed.client", "tornado"):  # faults get our one line
+    for name in DASK_LOGGERS:  # faults get our one line
         logging.getLogger(name).setLevel(logging.CRITICAL)
     warnings.simplefilter("ignore", VersionMismatchWarning)
     watch = Watch(address, wait_seconds)

@@ -139,8 +139,7 @@ def command(
     outputs = destination(output, KINDS[:1] if is_spectral else KINDS)
     extras = CutExtras(sources, sinks, form, undirected, inner_graph)
     job = Job("hncseg.pipeline.cut:cut_file", outputs, options=options, extras=extras)
-    also_read = [inner_graph] if inner_graph else []
-    run_batch(graphs, job, output, batch, also_read=also_read, describe=_line)
+    run_batch(graphs, job, output, batch, describe=_line)
 
 
 def _line(report: Report) -> str:
