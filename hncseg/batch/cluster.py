@@ -15,9 +15,9 @@ from distributed.versions import VersionMismatchWarning
 from hncseg import __version__
 from hncseg.batch.cluster_watch import CONNECT_SECONDS, LOOK_SECONDS, Watch
 from hncseg.errors import HncsegError
+from hncseg.options import WORKER_WAIT_SECONDS
 from hncseg.pipeline.job import Job, Report
 
-WAIT_SECONDS = 30.0  # enough for a worker to start, or for its nanny to restart it
 QUEUED_JOBS = 4096  # enough to keep a large cluster busy, few enough for the scheduler's memory
 DASK_LOGGERS = ("distributed", "distributed.client", "tornado", "tornado.application", "asyncio")
 
@@ -25,7 +25,7 @@ type Task = Callable[[bytes], bytes | str]
 
 
 def run_on_cluster(
-    jobs: Sequence[Job], address: str, wait_seconds: float = WAIT_SECONDS
+    jobs: Sequence[Job], address: str, wait_seconds: float = WORKER_WAIT_SECONDS
 ) -> Iterator[tuple[int, Report]]:
     """Give each job's number and report as it ends. Dask redoes the work of a worker that dies.
 

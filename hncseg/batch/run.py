@@ -33,7 +33,7 @@ def _run(
     if todo and scheduler:
         from hncseg.batch.cluster import run_on_cluster
 
-        return run_on_cluster(todo, scheduler)
+        return run_on_cluster(todo, scheduler, wait_seconds)
     if len(todo) > 1:  # even with one worker, so that a crash in a decoder costs one input
         from hncseg.batch.pool import available_cores, run_in_pool
 

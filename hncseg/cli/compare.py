@@ -8,7 +8,7 @@ import click
 
 from hncseg.cli import options as shared
 from hncseg.errors import OptionError
-from hncseg.options import WORKING_SIZE
+from hncseg.options import RATIO_CRITERIA, WORKING_SIZE
 from hncseg.pipeline.job import HintSources, Job, Reading, Report
 from hncseg.pipeline.job_extras import CompareExtras
 
@@ -19,6 +19,13 @@ KINDS = ("figure", "spectral_mask", "combinatorial_mask")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, type=shared.ANY_PATH)
 @shared.hint_options
 @shared.boxes_option
+@shared.goal(
+    "--criterion",
+    type=click.Choice(RATIO_CRITERIA),
+    metavar="NAME",
+    help=f"The ratio that both minimise: {', '.join(RATIO_CRITERIA)}.  [default: nc]",
+)
+@shared.b_option
 @shared.min_share_option
 @shared.regions_option
 @shared.goal(
@@ -51,12 +58,13 @@ def command(
 ) -> None:
     """Set the spectral method beside the combinatorial one.
 
-    Both cut the same graph under the same minimum share. A lower normalized cut (NC) is better,
-    and the ratio is the spectral NC over the combinatorial one. Several inputs also give a table
-    and a chart of the ratios.
+    Both cut the same graph under the same minimum share. A lower normalized cut (NC), or value of
+    the --criterion, is better, and the ratio is the spectral one over the combinatorial one.
+    Several inputs also give a table and a chart of the ratios.
 
     \b
     hncseg compare photo.jpg
+    hncseg compare photo.jpg --criterion cheeger -o figure.pdf
     hncseg compare photos/ --truth truth/ --similarity exponential --alpha 100
     """
     from hncseg.cli.running import Summary, destination, run_batch
@@ -66,6 +74,8 @@ def command(
     if options["regions"] is not None:
         if truth:
             raise OptionError("--truth scores a mask; score --regions with hncseg evaluate")
+        if options["criterion"]:
+            raise OptionError("--criterion scores a single cut; --regions are compared by their NC")
         outputs = replace(outputs, kinds=outputs.labelled_kinds())
     work, extras = "hncseg.pipeline.compare:compare_file", CompareExtras(working_size)
     job = Job(work, outputs, hints, reading, options, truth, extras)
@@ -79,18 +89,19 @@ def _table(report: Report) -> str:
     facts = report.facts
     spectral, combinatorial = facts["spectral"], facts["combinatorial"]
     rows = {
-        "combinatorial": combinatorial | {"ratio": 1 if combinatorial["nc"] else None},
+        "combinatorial": combinatorial | {"ratio": 1 if combinatorial["value"] else None},
         "spectral, sweep": spectral | {"ratio": facts["ratio"]},
-        "spectral, sign": {"nc": spectral["nc_sign"], "ratio": facts["ratio_sign"]},
-        "eigenvalue bound": {"nc": facts["lower_bound"]},
+        "spectral, sign": {"value": spectral["value_sign"], "ratio": facts["ratio_sign"]},
+        "eigenvalue bound": {"value": facts["lower_bound"]},
     }
-    columns = {"nc": ("NC", ".3e"), "ratio": ("ratio", ".3g"), "seconds": ("seconds", ".2f")}
+    scored = "NC" if facts["compared_by"] == "nc" else facts["compared_by"]
+    columns = {"value": (scored, ".3e"), "ratio": ("ratio", ".3g"), "seconds": ("seconds", ".2f")}
     columns |= {"iou": ("IoU", ".3f")} if "iou" in combinatorial else {}
     size = "x".join(map(str, facts["working_size"]))
     lines = [f"{printable(report.name)}, compared at {size}"]
     lines.append(" " * 18 + "".join(f"{title:>11}" for title, _ in columns.values()))
     for method, row in rows.items():
-        if row["nc"] is None and "seconds" not in row:  # regions have no signs and no bound
+        if row["value"] is None and "seconds" not in row:  # regions have no signs and no bound
             continue
         cells = [
             "" if key not in row else "-" if row[key] is None else format(row[key], style)

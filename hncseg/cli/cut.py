@@ -7,14 +7,7 @@ import click
 
 from hncseg.cli import options as shared
 from hncseg.errors import OptionError
-from hncseg.options import (
-    CRITERIA,
-    DEFAULT_B,
-    DEFAULT_LAMBDA,
-    DEFAULT_MIN_SHARE,
-    METHODS,
-    TableFormat,
-)
+from hncseg.options import CRITERIA, TableFormat
 from hncseg.pipeline.job import Job, Report
 from hncseg.pipeline.job_extras import CutExtras
 
@@ -40,23 +33,7 @@ goal_options = shared.options(
         metavar="NAME",
         help=f"What to minimise: {', '.join(CRITERIA[1:])}.  [default: nc]",
     ),
-    shared.goal("--b", type=float, help=f"The balance of rayleigh.  [default: {DEFAULT_B:g}]"),
-    shared.goal(
-        "--lambda", "lam", type=float, help=f"For hnc2 and hnc3.  [default: {DEFAULT_LAMBDA:g}]"
-    ),
-    shared.goal("--beta", type=float, help="Take the chain's set at this value; higher is larger."),
-    shared.goal(
-        "--min-share",
-        type=float,
-        help="The least share of the node volume on each side, for ratio criteria.  "
-        f"[default: {DEFAULT_MIN_SHARE:g} without seeds, 0 with]",
-    ),
-    shared.goal(
-        "--method",
-        type=click.Choice(METHODS),
-        default=METHODS[0],
-        help=f"How to cut.  [default: {METHODS[0]}]",
-    ),
+    shared.rule_options,
 )
 graph_options = shared.options(
     shared.graph(

@@ -212,6 +212,14 @@ regions_option = goal(
     shell_complete=offering("auto"),
     help="Divide the whole picture into regions.",
 )
+b_option = goal("--b", type=float, help=f"The balance of rayleigh.  [default: {DEFAULT_B:g}]")
+rule_options = options(
+    b_option,
+    goal("--lambda", "lam", type=float, help=f"For hnc2 and hnc3.  [default: {DEFAULT_LAMBDA:g}]"),
+    goal("--beta", type=float, help="Take the chain's set at this value; higher is larger."),
+    min_share_option,
+    goal("--method", type=click.Choice(METHODS), help=f"How to cut.  [default: {METHODS[0]}]"),
+)
 goal_options = options(
     goal(
         "--criterion",
@@ -219,11 +227,7 @@ goal_options = options(
         metavar="NAME",
         help=f"object (default), or a cut of the plain pixel graph: {', '.join(CRITERIA[1:])}.",
     ),
-    goal("--b", type=float, help=f"The balance of rayleigh.  [default: {DEFAULT_B:g}]"),
-    goal("--lambda", "lam", type=float, help=f"For hnc2 and hnc3.  [default: {DEFAULT_LAMBDA:g}]"),
-    goal("--beta", type=float, help="Take the chain's set at this value; higher is larger."),
-    min_share_option,
-    goal("--method", type=click.Choice(METHODS), help=f"How to cut.  [default: {METHODS[0]}]"),
+    rule_options,
     goal("--exact", is_flag=True, help="Solve a large picture's full graph."),
 )
 parts_options = options(

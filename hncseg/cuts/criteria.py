@@ -161,6 +161,12 @@ class Criterion:
             return cut / volume if volume < rest_volume else -cut / rest_volume
         return cut / volume - cut / rest_volume
 
+    def lower_bound(self, eigenvalue: float) -> float | None:
+        """Return the value that no set is below, from the Fiedler value for this criterion's q."""
+        if not self.symmetric:
+            return None
+        return eigenvalue / 2 if self.name in _BY_SMALLER_SIDE else eigenvalue
+
     def allows(self, volume: ArrayLike, rest_volume: ArrayLike) -> Mask:
         """Whether each side has its least share of the volume."""
         least = self.min_share * np.add(volume, rest_volume) * (1 - 1e-12)  # for exact halves

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from hncseg.arrays import Floats, Integers, Mask
+from hncseg.arrays import Floats
 from hncseg.cuts.criteria import normalized_cut
 from hncseg.cuts.proposals import SEARCH_NODES
 from hncseg.cuts.spectral import Fiedler, fiedler
@@ -41,13 +41,11 @@ NO_SPECTRAL_RESULT = "The eigensolver did not converge, so there is no spectral 
 
 @dataclass(frozen=True, eq=False)
 class Side:
-    """One method's mask of the original picture, its NC on the shared graph, and its time."""
+    """One method's `result` on the original picture, its time, and the `score` to compare."""
 
-    mask: Mask
-    nc: float | None
+    result: Segmentation
     seconds: float
-    labels: Integers | None
-    notes: tuple[str, ...]
+    score: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,16 +58,27 @@ class PlainDetails:
 
     @property
     def lower_bound(self) -> float | None:
-        """The eigenvalue, which no set's NC is below if the node weights are the degrees."""
-        problem = self.search.hinted
-        by_degree = np.array_equal(problem.node_weights, problem.graph.degrees)
-        return self.eigenpair.value if self.eigenpair and by_degree else None
+        """What the eigenvalue proves no set's score to be below, if it proves anything."""
+        search = self.search
+        by_degree = np.array_equal(search.hinted.node_weights, search.hinted.graph.degrees)
+        if self.eigenpair and (search.goal.criterion or by_degree):
+            return search.rule.lower_bound(self.eigenpair.value)
+        return None
 
     @property
     def nc_sign(self) -> float | None:
         """The NC of the eigenvector's signs, which heed neither the share nor the hints."""
         graph = self.search.hinted.graph
         return normalized_cut(graph, self.eigenpair.sign) if self.eigenpair else None
+
+    @property
+    def score_sign(self) -> float | None:
+        """Their score, with the better side as the set."""
+        problem, rule = self.search.hinted, self.search.rule
+        if self.eigenpair is None or not self.search.goal.criterion:
+            return self.nc_sign
+        sides = self.eigenpair.sign, ~self.eigenpair.sign
+        return min(rule.of_mask(problem.graph, side, problem.node_weights) for side in sides)
 
     @property
     def eigenvector(self) -> Floats | None:
@@ -90,18 +99,22 @@ class PlainDetails:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Both methods' results. `spectral` is None if the eigensolver gave up, `plain` for regions."""
+    """Both methods' results. `spectral` is None if the eigensolver gave up, `plain` for regions.
+
+    The scores are values of the `criterion` that was asked for, and without one of the NC.
+    """
 
     spectral: Side | None
     combinatorial: Side
     working_shape: tuple[int, ...]
     plain: PlainDetails | None = None
+    criterion: str | None = None
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What the user should know about either result."""
-        spectral = self.spectral.notes if self.spectral else (NO_SPECTRAL_RESULT,)
-        return tuple(dict.fromkeys(self.combinatorial.notes + spectral))
+        spectral = self.spectral.result.notes if self.spectral else (NO_SPECTRAL_RESULT,)
+        return tuple(dict.fromkeys(self.combinatorial.result.notes + spectral))
 
 
 def compare_picture(
@@ -129,7 +142,9 @@ def _single_cut(mode: PlainMode, hints: Hints) -> Comparison:
             eigenpair, solving = _timed(fiedler, task.graph, search.hinted.node_weights)
             found, sweeping = _timed(search.swept, eigenpair.vector)
             spectral = _side(mode, task, search.choice(found), solving + sweeping)
-    return Comparison(spectral, ours, task.grid.shape, PlainDetails(search, hints, eigenpair))
+    details = PlainDetails(search, hints, eigenpair)
+    criterion = mode.goal.criterion and search.rule.name
+    return Comparison(spectral, ours, task.grid.shape, details, criterion)
 
 
 def _regions(mode: RegionsMode) -> Comparison:
@@ -146,7 +161,7 @@ def _regions(mode: RegionsMode) -> Comparison:
 
 def _side(mode: Mode[Any, Any], task: Task[Any], choice: Choice, seconds: float) -> Side:
     result = mode.reviewed(finish(mode, task.grid, choice))
-    return Side(result.mask, result.nc, seconds, result.labels, result.notes)
+    return Side(result, seconds, result.value if mode.goal.criterion else result.nc)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hncseg.arrays import Integers, Mask
+from hncseg.arrays import Array, Integers, Mask
 
 NOTHING_TO_SPLIT = "The picture is flat: there is nothing to split."
 
@@ -55,3 +55,8 @@ class Segmentation:
     criterion: str = "object"
     seeding: str = "automatic"
     residual: float | None = None
+
+    @property
+    def parts(self) -> Array:
+        """The labels if there are any, and else the mask."""
+        return self.mask if self.labels is None else self.labels

@@ -24,16 +24,3 @@ def results_version(path: Path) -> int | None:
         return None
     version = re.search(rf"{VERSION_KEY}\W+(\d+)", fields.get("Description", ""))
     return int(version[1]) if version else 1
-
-
-def is_ours(path: Path) -> bool:
-    """Tell whether hncseg wrote this image."""
-    return results_version(path) is not None
-
-
-def is_foreign_image(path: Path) -> bool:
-    """Tell whether a PNG or TIFF that hncseg did not write has this name."""
-    try:
-        return path.suffix in (".png", ".tif") and path.is_file() and not is_ours(path)
-    except OSError:
-        return False

@@ -31,14 +31,16 @@ def breakpoints_file(job: Job[BreakpointsExtras]) -> Outcome:
     table = breakpoint_table(chain, extras.b, extras.lam, inner)
     best = int(table["nc"].argmin()) if np.isfinite(table["nc"]).any() else None
     levels = nodes.on_picture(chain.levels, np.nan)
+    suffix = job.outputs.suffix
     encoders = {
         "breakpoints": lambda: encode_table(table),
         "levels": lambda: Encoded(".tif", encode_tiff([levels[..., None]], None)),
-        "plot": lambda: Encoded(".png", _plot(table, levels, best)),
-        "sheet": lambda: Encoded(".png", _sheet(nodes, chain, table, best)),
+        "plot": lambda: _plot(table, levels, best, suffix("plot") or ".png"),
+        "sheet": lambda: _sheet(nodes, chain, table, best, suffix("sheet") or ".png"),
     }
     facts = {
         "breakpoints": len(chain.breakpoints),
+        "seeding": "given" if hints else "automatic",
         "nc": None if best is None else float(table["nc"][best]),
         "beta": None if best is None else float(chain.sets.beta[best]),
         "size": raster.shape[::-1],
@@ -48,13 +50,15 @@ def breakpoints_file(job: Job[BreakpointsExtras]) -> Outcome:
     return Outcome(facts, {kind: encoders[kind]() for kind in job.outputs.kinds}, notes)
 
 
-def _plot(table: Mapping[str, Array], levels: Floats, best: int | None) -> bytes:
+def _plot(table: Mapping[str, Array], levels: Floats, best: int | None, suffix: str) -> Encoded:
     from hncseg.render.chain import chain_plot  # Matplotlib loads only if something is drawn
 
-    return chain_plot(table, levels, best)
+    return Encoded(suffix, chain_plot(table, levels, best, suffix))
 
 
-def _sheet(nodes: Nodes, chain: Chain, table: Mapping[str, Array], best: int | None) -> bytes:
+def _sheet(
+    nodes: Nodes, chain: Chain, table: Mapping[str, Array], best: int | None, suffix: str
+) -> Encoded:
     from hncseg.render.chain import varied_sets
     from hncseg.render.figures import drawn_on, panel_sheet, thumbnail
 
@@ -66,4 +70,5 @@ def _sheet(nodes: Nodes, chain: Chain, table: Mapping[str, Array], best: int | N
         )
         mask = nodes.on_picture(chain.mask(k))
         panels.append((title + (", the lowest" if k == best else ""), drawn_on(small, mask)))
-    return panel_sheet(panels, picture.shape, min(SHEET_COLUMNS, len(panels)), SHEET_INCHES)
+    columns = min(SHEET_COLUMNS, len(panels))
+    return Encoded(suffix, panel_sheet(panels, picture.shape, columns, SHEET_INCHES, suffix))

@@ -26,7 +26,8 @@ from hncseg.pipeline.job_extras import CutExtras
 
 def cut_file(job: Job[CutExtras]) -> Outcome:
     """Cut the job's graph in two, and encode its nodes and its breakpoints."""
-    options, extras = dict(job.options), job.extras
+    options = {name: value for name, value in job.options.items() if value is not None}
+    extras = job.extras
     weighting, goal = options.pop("node_weights", None), PlainGoal(**options)
     named = read_graph(job.source, extras.form, extras.undirected)
     sources, sinks = _seeds(named, extras)

@@ -8,7 +8,7 @@ import numpy as np
 from hncseg.arrays import Array, Mask
 from hncseg.errors import InputError
 from hncseg.image.hints import size_text
-from hncseg.io.images import read_labels
+from hncseg.io.images import read_labels, read_scan_header
 from hncseg.metrics.objects import object_scores
 from hncseg.metrics.partitions import distinct_labels, instance_scores, region_scores
 
@@ -39,7 +39,7 @@ def score_file(
     `kind` is mask, regions or instances; by default the files say which. `object_value` is the
     value of a mask's object in the truth; by default, all but 0.
     """
-    found, truths = read_labels(found_file), _read_truths(truth_file)
+    found, truths = read_labels(found_file), _read_truths(truth_file, found_file)
     for truth in truths:
         if found.shape != truth.shape:
             raise InputError(
@@ -83,9 +83,9 @@ def as_mask(labels: Array) -> Mask:
     return labels > labels.max() / 2 if _is_soft(labels) else labels != 0
 
 
-def _read_truths(path: Path) -> list[Array]:
+def _read_truths(path: Path, found: Path) -> list[Array]:
     if path.suffix.lower() != ".mat":
-        return [read_labels(path)]
+        return [read_labels(path, onto=read_scan_header(found))]
     from hncseg.io.berkeley import read_berkeley_truth
 
     return read_berkeley_truth(path)

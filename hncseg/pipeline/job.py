@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 type Source = Path | bytes  # a file, or what came through a pipe
 
-# The suffixes that each kind of output can have; any kind not listed is a mask.
+# The suffixes that each kind of output can have; any kind not listed has a mask's.
 NIFTI_SUFFIXES = (".nii.gz", ".nii")
 MASK_SUFFIXES = (".png", ".tif", *NIFTI_SUFFIXES)
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
@@ -26,7 +26,6 @@ SUFFIXES = {
     **dict.fromkeys(
         ("labels", "spectral_labels", "combinatorial_labels"), (".tif", ".png", *NIFTI_SUFFIXES)
     ),
-    "cutout": (".png", ".tif"),
     **dict.fromkeys(("overlay", "scribbles", "classes_plot", "clusters_plot"), (".png",)),
     **dict.fromkeys(("figure", "plot", "sheet"), (".png", ".pdf", ".svg")),
     **dict.fromkeys(

@@ -1,6 +1,8 @@
 """The options that only one command has, which its job carries as `extras`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from hncseg.options import TableFormat
 

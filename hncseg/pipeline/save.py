@@ -8,15 +8,13 @@ from hncseg.arrays import Array
 from hncseg.io.colours import profile_of
 from hncseg.io.png import encode_png
 from hncseg.io.raster import Raster, full_scale
-from hncseg.pipeline.job import Encoded
+from hncseg.pipeline.job import NIFTI_SUFFIXES, Encoded
 from hncseg.render.overlay import overlay_pages
 
 # A picture or volume with a mask, or with a label a pixel.
 type Labelled = tuple[Raster, Array]
 # A picture or volume with an image made from it, channels last.
 type Layer = tuple[Raster, Array]
-
-NIFTI_SUFFIXES = (".nii.gz", ".nii")
 
 
 def encode(kind: str, pages: Sequence[Labelled], name: str, suffix: str | None = None) -> Encoded:

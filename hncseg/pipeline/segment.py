@@ -21,10 +21,7 @@ def segment_file(job: Job) -> Outcome:
     if "alternatives" in given(settings.goal) and len(pages) > 1:
         raise InputError(f"--alternatives takes one of its {len(pages)} pages: choose with --page")
     results = [segment_picture(page.raster.picture, page.hints, settings) for page in pages]
-    labelled = [
-        (page.raster, result.mask if result.labels is None else result.labels)
-        for page, result in zip(pages, results, strict=True)
-    ]
+    labelled = [(page.raster, result.parts) for page, result in zip(pages, results, strict=True)]
     kinds, name = job.outputs.kinds, Path(job.name).name
     if any(result.labels is not None for result in results):
         kinds = job.outputs.labelled_kinds()

@@ -20,12 +20,18 @@ TABLE, CHART = "compare-summary.csv", "compare-ratios.png"
 
 def summary_row(facts: Mapping[str, Any]) -> dict[str, Any]:
     """Return a comparison's scores. Times are left out, so that reruns write the same bytes."""
-    row = {f"{method}_nc": facts[method]["nc"] for method in ("combinatorial", "spectral")}
+    row = _of_each_method(facts, "nc")
     row |= {title: facts[title] for title in ("nc_sign", "lower_bound", "ratio")}
     row |= dict(zip(("working_width", "working_height"), facts["working_size"], strict=True))
     if "iou" in facts["combinatorial"]:
-        row |= {f"{method}_iou": facts[method]["iou"] for method in ("combinatorial", "spectral")}
+        row |= _of_each_method(facts, "iou")
+    if facts["compared_by"] != "nc":
+        row |= {"criterion": facts["compared_by"], **_of_each_method(facts, "value")}
     return row
+
+
+def _of_each_method(facts: Mapping[str, Any], key: str) -> dict[str, Any]:
+    return {f"{method}_{key}": facts[method][key] for method in ("combinatorial", "spectral")}
 
 
 def write_summary(outputs: Outputs, reports: Sequence[Report]) -> list[str]:
@@ -42,10 +48,11 @@ def write_summary(outputs: Outputs, reports: Sequence[Report]) -> list[str]:
     ratios = {row["input"]: row["ratio"] for row in rows if row.get("ratio") is not None}
     if drawn := {name: ratio for name, ratio in ratios.items() if 0 < ratio < math.inf}:
         names = [Path(name).name.encode(errors="backslashreplace").decode() for name in drawn]
-        results.append(Result(CHART, "ratios", ratio_chart(names, list(drawn.values()))))
+        scored = next((row["criterion"] for row in rows if "criterion" in row), "NC")
+        results.append(Result(CHART, "ratios", ratio_chart(names, [*drawn.values()], scored)))
         lines.append(
-            f"The combinatorial NC is the lower in {sum(r > 1 for r in ratios.values())} of "
-            f"{len(ratios)}; the median ratio is {statistics.median(ratios.values()):.3g}."
+            f"The combinatorial {scored} is the lower in {sum(r > 1 for r in ratios.values())} "
+            f"of {len(ratios)}; the median ratio is {statistics.median(ratios.values()):.3g}."
         )
     write_results(outputs, results, Provenance.of_batch(members))
     return [*lines, f"Summary: {', '.join(str(outputs.folder / each.name) for each in results)}"]

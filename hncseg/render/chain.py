@@ -12,7 +12,7 @@ MARKED_POINTS = 200  # more markers would only thicken the line
 THINNEST = 20  # a picture more times longer than wide is stretched, or it would be a hairline
 
 
-def chain_plot(table: Mapping[str, Array], levels: Floats, best: int | None) -> bytes:
+def chain_plot(table: Mapping[str, Array], levels: Floats, best: int | None, suffix: str) -> bytes:
     """Draw the levels and three curves from the breakpoint table, with the `best` set marked."""
     figure = Figure((11, 8), layout="constrained")
     picture, growth, hull, ratios = figure.subplots(2, 2).flat
@@ -41,7 +41,7 @@ def chain_plot(table: Mapping[str, Array], levels: Floats, best: int | None) -> 
         hull.legend()
     for axes in growth, hull, ratios:
         axes.spines[["top", "right"]].set_visible(False)
-    return encode_figure(figure)
+    return encode_figure(figure, suffix)
 
 
 def varied_sets(sizes: Integers, count: int, best: int | None) -> list[int]:

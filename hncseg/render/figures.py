@@ -33,11 +33,11 @@ INK, FAINT, ACCENT = "#1f5fa8", "#9aa5b1", "#d1495b"
 
 def comparison_figure(picture: Picture, comparison: Comparison, suffix: str = ".png") -> bytes:
     """Draw the original, each method's mask, the default mask, the eigenvector and the levels."""
-    small = thumbnail(picture)
+    small, scored = thumbnail(picture), comparison.criterion or "NC"
     panels = [
         ("Original", small),
-        _method_panel("Spectral (Shi–Malik)", small, comparison.spectral),
-        _method_panel("Combinatorial (HNC)", small, comparison.combinatorial),
+        _method_panel("Spectral (Shi–Malik)", small, comparison.spectral, scored),
+        _method_panel("Combinatorial (HNC)", small, comparison.combinatorial, scored),
     ]
     if (plain := comparison.plain) is None:
         return panel_sheet(panels, picture.shape, columns=3, suffix=suffix)
@@ -50,15 +50,15 @@ def comparison_figure(picture: Picture, comparison: Comparison, suffix: str = ".
     return panel_sheet(panels, picture.shape, columns=3, suffix=suffix)
 
 
-def ratio_chart(names: Sequence[str], ratios: Sequence[float]) -> bytes:
-    """Draw each image's spectral NC over its combinatorial NC, in rising order."""
+def ratio_chart(names: Sequence[str], ratios: Sequence[float], scored: str = "NC") -> bytes:
+    """Draw each image's spectral score over its combinatorial one, in rising order."""
     order = np.argsort(ratios, kind="stable")
     values = np.asarray(ratios, float)[order]
     figure = Figure((min(12.0, 5 + 0.15 * len(values)), 4.2), layout="constrained")
     axes = figure.subplots()
     axes.bar(range(len(values)), values - 1, bottom=1, color=np.where(values < 1, ACCENT, INK))
     axes.axhline(1, color="black", linewidth=0.8)
-    axes.set(yscale="log", ylabel="spectral NC / combinatorial NC", xticks=[])
+    axes.set(yscale="log", ylabel=f"spectral {scored} / combinatorial {scored}", xticks=[])
     axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "25" else "")
     axes.spines[["top", "right"]].set_visible(False)
@@ -125,11 +125,13 @@ def encode_figure(figure: Figure, suffix: str = ".png") -> bytes:
     return sign_png(content.getvalue()) if suffix == ".png" else content.getvalue()
 
 
-def _method_panel(name: str, small: Array, side: Side | None) -> tuple[str, Array | None]:
+def _method_panel(
+    name: str, small: Array, side: Side | None, scored: str
+) -> tuple[str, Array | None]:
     if side is None:
         return f"{name}\ndid not converge", None
-    score = "nothing to split" if side.nc is None else f"NC {side.nc:.3g}"
-    return f"{name}\n{score}", drawn_on(small, side.mask if side.labels is None else side.labels)
+    score = "nothing to split" if side.score is None else f"{scored} {side.score:.3g}"
+    return f"{name}\n{score}", drawn_on(small, side.result.parts)
 
 
 def _show(axes: Axes, title: str, rgb: Array | None) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import tifffile
 
+from hncseg import pixel_graph
 from tests.pictures import disc, hncseg, load, photo, save, tree
 
 
@@ -59,3 +60,44 @@ def test_a_batch_is_summed_up_alike_when_resumed_in_its_own_folder():
     again = hncseg("compare", ".", "-o", ".", "--json", "--skip-existing")
     assert (again.statuses["=a $^$.png"], again.statuses["b.png"]) == ("skipped", "ok")
     assert tree(".") == written
+
+
+@pytest.mark.parametrize("criterion", ["cheeger", "expander", "s-normalized", "hnc1", "rayleigh"])
+def test_another_criterion_is_what_both_are_scored_by(criterion):
+    picture = np.random.default_rng(1).normal(100 + 60 * disc(), 12).astype(np.uint8)
+    arguments = "--criterion", criterion, "--alpha", 30, "--json"
+    (record,) = hncseg("compare", save("cat.png", picture), *arguments).records
+    graph, values = pixel_graph(picture, alpha=30), {}
+    for method in ("spectral", "combinatorial"):
+        mask = load(record["outputs"][f"{method}_mask"]).ravel() == 255
+        cut, sizes = graph.cut(mask), (mask.sum(), (~mask).sum())
+        inner, outer = graph.degrees[mask].sum(), graph.degrees[~mask].sum()
+        values[method] = {
+            "cheeger": cut / min(inner, outer),
+            "expander": cut / min(sizes),
+            "s-normalized": cut / sizes[0] + cut / sizes[1],
+            "hnc1": 2 * cut / (inner - cut),
+            "rayleigh": 2.25 * cut / (inner + outer / 4),
+        }[criterion]
+        assert record[method]["value"] == pytest.approx(values[method])
+    assert record["ratio"] == pytest.approx(values["spectral"] / values["combinatorial"])
+    assert (record["criterion"], record["seeding"]) == (criterion, "automatic")
+    assert 0 < record["residual"] < 1e-4
+    if criterion in ("hnc1", "rayleigh"):
+        assert record["lower_bound"] is None
+    else:
+        assert 0 < record["lower_bound"] <= min(values.values())
+
+
+@pytest.mark.parametrize(
+    "command", [["compare"], ["breakpoints", "--save", "plot"], ["breakpoints", "--save", "sheet"]]
+)
+@pytest.mark.parametrize(("name", "start"), [("a.pdf", b"%PDF"), ("a.svg", b"<?xml")])
+def test_a_figure_has_the_format_of_its_name(command, name, start):
+    assert hncseg(*command, save("cat.png"), "-o", name).code == 0
+    assert Path(name).read_bytes().startswith(start)
+
+
+def test_the_spectral_method_tells_its_residual():
+    (record,) = hncseg("segment", save("cat.png"), "--method", "spectral", "--json").records
+    assert 0 < record["residual"] < 1e-4

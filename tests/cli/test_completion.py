@@ -20,7 +20,7 @@ def offered(line):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("c", ["compare", "cells", "classify", "cluster"]),
+        ("c", ["compare", "cut", "cells", "classify", "cluster"]),
         ("segment absent.jpg --crit", ["--criterion"]),
         ("segment --criterion hnc", ["hnc1", "hnc2", "hnc3"]),
         ("segment --fg 1,2 --save c", ["cutout", "coco", "csv"]),

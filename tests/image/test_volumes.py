@@ -115,7 +115,7 @@ def test_every_way_to_give_a_volume_gives_one_mask_with_its_voxel_size():
 
 def test_slices_are_cut_as_the_pictures_that_they_are():
     tifffile.imwrite("stack.tif", STACK[3:10])
-    assert run("segment", "stack.tif", "--slices", "--fg", "24,17").code == 0
+    assert run("segment", "stack.tif", "--slices", "--same-hints", "--fg", "24,17").code == 0
     masks = tifffile.imread("hncseg-out/stack_mask.tif") == 255
     assert np.array_equal(masks, [hncseg.segment(z, fg=[(24, 17)]).mask for z in STACK[3:10]])
 
@@ -127,7 +127,7 @@ def test_slices_are_cut_as_the_pictures_that_they_are():
         (("--neighbors", 4), "neighbors"),
         (("--slices", "--neighbors", 6), "neighbors"),
         (("--slices", "--spacing", "1,1,2"), "--spacing"),
-        (("--slices", "--fg", "1,2,3"), "2 coordinates"),
+        (("--page", 0, "--fg", "1,2,3"), "2 coordinates"),
         (("-o", "mask.png"), ".tif"),
     ],
 )

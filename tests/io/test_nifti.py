@@ -16,6 +16,7 @@ from hncseg.pipeline.load import load_settings
 from hncseg.pipeline.save import encode
 from hncseg.pipeline.segment import segment_file
 from tests.io.files import measured, tiff, whole_pages
+from tests.pictures import hncseg
 
 STEPS = (0.7, 0.8, 2.5)
 AFFINE = nibabel.affines.from_matvec(euler2mat(0.2, 0.1) * STEPS * (-1, 1, 1), (31, -17, 5))
@@ -236,3 +237,15 @@ ZIPPED = gzip.compress(WHOLE)
 def test_what_cannot_be_read_is_one_line(content):
     with pytest.raises(InputError, match=r"\Aa\.nii: .+\Z"):
         read_images(content, name="a.nii")
+
+
+def test_the_commands_take_a_scan_from_its_folder_to_its_score(tmp_path):
+    (tmp_path / "scans").mkdir()
+    written(tmp_path / "scans/head.nii.gz", scan())
+    run = hncseg("segment", tmp_path / "scans", "-o", tmp_path / "out", "--json")
+    mask = run.records[0]["outputs"]["mask"]
+    assert mask.endswith("head_mask.nii.gz")
+    assert np.allclose(nibabel.load(mask).affine, AFFINE, atol=1e-5)
+    turned = scan(BODY.astype(np.uint8)).as_reoriented(axcodes2ornt("PIL"))
+    truth = written(tmp_path / "truth.nii", turned)
+    assert hncseg("evaluate", mask, truth, "--json").records[0]["iou"] > 0.9

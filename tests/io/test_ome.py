@@ -7,7 +7,7 @@ import tifffile
 from hncseg.errors import InputError
 from hncseg.io.images import files_of_set, read_image, read_images
 from hncseg.io.units import PixelSize
-from tests.pictures import photo, save
+from tests.pictures import hncseg, photo, save
 
 SLICES = np.arange(3 * 8 * 20, dtype=np.uint16).reshape(3, 8, 20)
 NAMES = [f"z{z}.ome.tif" for z in range(3)]
@@ -74,3 +74,12 @@ def test_any_other_file_is_alone(tmp_path):
     save(tmp_path / "photo.jpg")
     for path in [*tmp_path.iterdir(), tmp_path / "absent", tmp_path]:
         assert files_of_set(path) == [path]
+
+
+@pytest.mark.parametrize("holder", [None, "a.companion.ome"])
+def test_a_folder_with_one_set_gives_one_result(tmp_path, holder):
+    (folder := tmp_path / "set").mkdir()
+    write_set(folder, holder)
+    run = hncseg("segment", folder, "-o", tmp_path / "out", "--save", "mask", "--json")
+    assert list(run.statuses.values()) == ["ok", "skipped", "skipped"]
+    assert tifffile.imread(run.records[0]["outputs"]["mask"]).shape == SLICES.shape

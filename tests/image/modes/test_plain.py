@@ -94,7 +94,7 @@ def test_a_flat_picture_has_nothing_to_split(image, criterion):
     assert not result.mask.any()
     assert result.nc is None
     assert "nothing to split" in result.notes[0]
-    assert compared(image).combinatorial.nc is None
+    assert compared(image).combinatorial.score is None
 
 
 @pytest.mark.parametrize("method", ["combinatorial", "spectral"])
@@ -144,9 +144,9 @@ def test_a_comparison_scores_both_masks_on_one_graph():
     image = np.random.default_rng(3).random((40, 60)) + 0.5 * disc()
     found, graph = compared(image), hncseg.pixel_graph(image)
     for side in found.spectral, found.combinatorial:
-        assert side.nc == pytest.approx(normalized_cut(graph, side.mask))
-        assert 0.05 <= graph.degrees[side.mask.ravel()].sum() / graph.degrees.sum() <= 0.95
-    assert found.plain.lower_bound <= found.combinatorial.nc <= found.spectral.nc
+        assert side.score == pytest.approx(normalized_cut(graph, side.result.mask))
+        assert 0.05 <= graph.degrees[side.result.mask.ravel()].sum() / graph.degrees.sum() <= 0.95
+    assert found.plain.lower_bound <= found.combinatorial.score <= found.spectral.score
     assert found.plain.lower_bound <= found.plain.nc_sign
 
 
@@ -159,7 +159,7 @@ def test_the_combinatorial_side_needs_no_eigenvector(monkeypatch):
     assert (found.spectral, found.plain.lower_bound, found.plain.nc_sign) == (None, None, None)
     assert "did not converge" in found.notes[-1]
     assert np.prod(found.working_shape) <= 900
-    assert (found.combinatorial.mask != disc()).sum() < 70
+    assert (found.combinatorial.result.mask != disc()).sum() < 70
 
 
 def test_a_picture_marked_all_over_is_not_called_flat():

@@ -56,10 +56,11 @@ class PlainMode(Mode[PlainGoal, Nodes]):
         if search.is_flat:
             return replace(search.choice(None), confidence=1.0)
         if self.goal.method == "spectral":
-            found = search.swept(fiedler(task.graph, search.hinted.node_weights).vector)
+            eigenpair = fiedler(task.graph, search.hinted.node_weights)
+            found = search.swept(eigenpair.vector)
+            choice = replace(search.choice(found), residual=eigenpair.residual)
         else:
-            found = search.solved()
-        choice = search.choice(found)
+            choice = search.choice(search.solved())
         return replace(choice, confidence=cut_confidence(choice.nc, choice.cells, self.marks))
 
     def search(self, task: Task[Nodes]) -> Search:
