@@ -22,14 +22,17 @@ import platformdirs
 from numba.core import caching, event, serialize
 
 _PACKAGE = Path(__file__).parent
-STEP_OPTIONS: Any = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
-STEP_OPTIONS |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # less to compile
+# Wrappers and rewrites that nothing here uses would only take time to compile.
+_OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
+KERNEL_OPTIONS = _OPTIONS | {"nogil": True}
+STEP_OPTIONS = _OPTIONS | {"_nrt": False, "forceinline": True}
+STEP_OPTIONS |= {"no_cpython_wrapper": True, "no_rewrites": True}
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
     folder = _cache_folder(Path(function.__code__.co_filename).parent)
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(**KERNEL_OPTIONS)(function)
     if folder:
         compiled._cache = _MendingCache(function, folder)  # where `cache=True` puts Numba's own
     return cast(Function, compiled)

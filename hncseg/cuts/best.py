@@ -71,7 +71,7 @@ def best_ratio(problem: Problem, rule: Criterion) -> Cut | None:
 def best_linear(problem: Problem, rule: Criterion, inner: Graph | None = None) -> Cut:
     """Minimise C₁(S, S̄) − λ C₂(S, S) with one cut. Without `inner`, C₂ has the same weights."""
     posed, beta = linear_problem(problem, rule, inner)
-    return linear_cut(problem.graph, rule, posed.solver().cut_at(beta), beta, inner)
+    return linear_cut(problem.graph, rule, posed.cut_at(beta), beta, inner)
 
 
 def linear_problem(problem: Problem, rule: Criterion, inner: Graph | None) -> tuple[Problem, float]:

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from hncseg.arrays import Floats, Integers, Mask
 from hncseg.errors import InputError
-from hncseg.flow.network import SINK, SOURCE
+from hncseg.flow.layouts import BANDED_NODES
+from hncseg.flow.network import CACHED_NODES, SINK, SOURCE
 from hncseg.flow.solver import Solver
 from hncseg.graph import Graph, node_indices, real_numbers
 
@@ -49,12 +50,19 @@ class Problem:
         """Whether both sides have seeds."""
         return SOURCE in self.side and SINK in self.side
 
-    def solver(self, threads: int = 1) -> Solver:
+    def solver(self, threads: int = 1, banded_from: int = BANDED_NODES) -> Solver:
         """Return a new solver for this problem."""
         graph = self.graph
         costs = np.zeros(graph.n_nodes) if self.costs is None else self.costs.copy()
         edges = graph.u, graph.v, graph.weights
-        return Solver(edges, self.side, self.node_weights, costs, threads)
+        return Solver(edges, self.side, self.node_weights, costs, threads, banded_from)
+
+    def cut_at(self, beta: float) -> Mask:
+        """Return the smallest optimal set at one β.
+
+        One small cut gains too little from a grid's own kernel to repay compiling that as well.
+        """
+        return self.solver(banded_from=CACHED_NODES).cut_at(beta)
 
     def with_ends_seeded(self) -> Self:
         """Return the same problem, with the nodes that every β or none takes as further seeds."""
@@ -69,7 +77,7 @@ class Problem:
     def _limit(self, weighted: Mask, their_side: int) -> Mask:
         """The optimal set for a β so far out that all nodes with weight are on one side."""
         side = np.where(weighted, np.int8(their_side), self.side)
-        return replace(self, side=side).solver().cut_at(0.0)
+        return replace(self, side=side).cut_at(0.0)
 
 
 def weights_of_nodes(graph: Graph, node_weights: ArrayLike | None) -> Floats:

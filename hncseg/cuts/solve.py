@@ -66,7 +66,7 @@ def minimum_cut(
 ) -> Mask:
     """Return ``parametric_cut(...).at(beta)``, from one maximum flow."""
     check_range("beta", beta)
-    return Problem.checked(graph, source, sink, node_weights, costs).solver().cut_at(beta)
+    return Problem.checked(graph, source, sink, node_weights, costs).cut_at(beta)
 
 
 def best_cut(

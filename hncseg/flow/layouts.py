@@ -145,10 +145,12 @@ def name_of(layout: Layout) -> str:
     return f"banded{len(layout.degree)}" if isinstance(layout, Banded) else "sparse"
 
 
-def lay_out(u: Integers, v: Integers, capacity: Floats, side: Integers) -> tuple[Layout, int]:
+def lay_out(
+    u: Integers, v: Integers, capacity: Floats, side: Integers, banded_from: int = BANDED_NODES
+) -> tuple[Layout, int]:
     """Return a layout that is ready to `link` these edges, and its number of arcs."""
     n_nodes = len(side)
-    if n_nodes >= BANDED_NODES:
+    if n_nodes >= banded_from:
         places = _spans(u, v, n_nodes)
         spans = np.flatnonzero(places.view(bool))
         degree = next((degree for degree in BANDED_DEGREES if degree >= 2 * len(spans)), 0)

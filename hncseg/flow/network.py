@@ -36,10 +36,16 @@ class Network(NamedTuple):
 
 
 def build_network(
-    u: Integers, v: Integers, capacity: Floats, side: Integers, weight: Floats, cost: Floats
+    u: Integers,
+    v: Integers,
+    capacity: Floats,
+    side: Integers,
+    weight: Floats,
+    cost: Floats,
+    banded_from: int,
 ) -> Network:
     """Return the network without flow at β = 0. It takes over `cost` and adds edges to seeds."""
-    layout, n_arcs = lay_out(u, v, capacity, side)
+    layout, n_arcs = lay_out(u, v, capacity, side, banded_from)
     n_nodes, n_free = len(side), len(side) - np.count_nonzero(side)
     net = Network(
         layout,

@@ -5,8 +5,9 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 import numpy as np
 
 from hncseg.arrays import Array, Floats, Integers, Mask
-from hncseg.flow.layouts import name_of
+from hncseg.flow.layouts import BANDED_NODES, name_of
 from hncseg.flow.network import SOURCE, build_network
+from hncseg.flow.numbering import local_numbers
 from hncseg.flow.pieces import CEILING, FLOOR, START, STOP, Piece, refine
 from hncseg.jit import variant
 
@@ -32,8 +33,14 @@ class Solver:
         weight: Floats,
         cost: Floats,
         threads: int = 1,
+        banded_from: int = BANDED_NODES,
     ) -> None:
-        self._net = build_network(*edges, side, weight, cost)
+        u, v, capacity = edges
+        self._numbers = numbers = local_numbers(u, v, len(side))
+        if numbers is not None:
+            u, v = numbers.take(u), numbers.take(v)
+            side, weight, cost = (_placed(values, numbers) for values in (side, weight, cost))
+        self._net = build_network(u, v, capacity, side, weight, cost, banded_from)
         self._side, self._threads = side, threads
         self._brief = len(self._net.amount) < BRIEF_ARCS
         n_free = len(self._net.order)
@@ -92,7 +99,13 @@ class Solver:
         in_order = np.argsort(self._pieces[:, START])
         sizes = (self._pieces[:, STOP] - self._pieces[:, START]).astype(int)
         result[self._net.order] = np.repeat(by_piece[in_order], sizes[in_order])
-        return result
+        return result if self._numbers is None else result.take(self._numbers)
+
+
+def _placed(values: Array, numbers: Integers) -> Array:
+    placed = np.empty_like(values)
+    placed[numbers] = values
+    return placed
 
 
 def _merge_close(levels: Floats) -> Floats:

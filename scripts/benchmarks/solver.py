@@ -1,13 +1,22 @@
 """The parametric cut beside pseudoflow and PyMaxflow, and its growth, threads and memory.
 
-python scripts/benchmarks/solver.py [chain] [cut] [best] [growth] [memory]
+python scripts/benchmarks/solver.py [chain] [cut] [easy] [best] [growth] [ramp] [memory] [first]
+python scripts/benchmarks/solver.py yardstick first --yardstick FILE.py
+
+The yardstick is another Numba solver, with the functions `contract_seeds` and `entry_levels`.
 """
 
 import argparse
 import ctypes
 import importlib
+import itertools
 import multiprocessing
+import os
 import re
+import shutil
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import maxflow
@@ -88,6 +97,23 @@ def chain(options):
         print(f"At {side}², {geometric_mean(gains):.1f} times as fast as pseudoflow.")
 
 
+def yardstick(options):
+    """Edge arrays to all levels, beside the yardstick."""
+    sys.path.insert(0, str(options.yardstick.parent))
+    peer = importlib.import_module(options.yardstick.stem)
+
+    def peer_levels(task):
+        q = np.bincount(task.u, task.w, task.n) + np.bincount(task.v, task.w, task.n)
+        return peer.entry_levels(*peer.contract_seeds(*task[1:4], q, task.source, task.sink))
+
+    peer_levels(problem(grey("camera", 20), *KINDS[0]))
+    for side in options.sides:
+        photos = PHOTOS[: 4 if side < 300 else 2]
+        tasks = (problem(grey(photo, side), *kind) for photo in photos for kind in KINDS)
+        gains = [seconds(peer_levels, task)[0] / seconds(task.chain)[0] for task in tasks]
+        print(f"At {side}², {geometric_mean(gains):.2f} times as fast; at least {min(gains):.2f}.")
+
+
 def pymaxflow_cut(task, costs):
     network = maxflow.Graph[float](task.n, len(task.w))
     nodes = network.add_nodes(task.n)
@@ -135,6 +161,23 @@ def cut(options):
         print_row(name, 1e3 * ours, 1e3 * peer, peer / ours, least)
 
 
+def shuffled(task, costs):
+    number = np.random.default_rng(0).permutation(task.n)
+    return task._replace(u=number[task.u], v=number[task.v]), costs[np.argsort(number)]
+
+
+def easy(options):
+    """One cut at 512² whose costs are a multiple of (grey − median), on a grid and shuffled."""
+    print_row("costs", "neighbours", "grid, ms", "PyMaxflow", "shuffled, ms", "PyMaxflow")
+    for strength, kind in itertools.product((0.5, 4.0, 20.0), KINDS[6:]):
+        times = []
+        for image in (grey(photo, 512) for photo in PHOTOS[:3]):
+            grid = problem(image, *kind), strength * (image.ravel() - np.median(image)) / 255
+            runs = itertools.product((grid, shuffled(*grid)), (our_cut, pymaxflow_cut))
+            times.append([1e3 * seconds(solve, *posed, repeat=2)[0] for posed, solve in runs])
+        print_row(strength, kind[2], *geometric_mean(times, 0))
+
+
 def best(options):
     """A criterion's best set by branch and bound, as a share of the time for the whole chain."""
     shares = {}
@@ -173,6 +216,38 @@ def growth(options):
     print_row("all", "", "", "", "", *geometric_mean(rows, 0))
 
 
+def ramp(options):
+    """A smooth 16-bit ramp as the costs, under weak edges: most pixels are a breakpoint."""
+    for side in 256, 512, 1024:
+        y, x = np.indices((side, side)) / side
+        image = np.rint(65535 * (0.7 * x + 0.3 * y**2)).astype(np.uint16)
+        costs = (image + np.random.default_rng(0).random(image.shape)).ravel() / 65535
+        task = problem(np.zeros((side, side)), "points", "exponential", 4)
+        graph = task._replace(w=task.w * 1e-6).graph()
+        time, found = seconds(hncseg.parametric_cut, graph, [], [], np.ones(task.n), costs)
+        own, chain = seconds(problem(image, "points", "gaussian", 4).chain)
+        print(
+            f"At {side}², {time:.2f} s for {len(found.breakpoints):,} breakpoints; "
+            f"its own pixel graph takes {own:.2f} s for {len(chain.breakpoints):,}."
+        )
+
+
+def first(options):
+    """The first `segment` with an empty cache, and compiling the yardstick."""
+    with tempfile.TemporaryDirectory() as folder:
+        photo = min((Path(__file__).parents[2] / "sample_images/photos").iterdir())
+        commands = {"hncseg segment": ["-m", "hncseg", "segment", photo, "-q"]}
+        if options.yardstick:
+            shutil.copy(options.yardstick, Path(folder, "peer.py"))
+            edges = "np.arange(3), np.arange(1, 4), np.ones(3), np.ones(4), [0], [3]"
+            call = f"from peer import *; entry_levels(*contract_seeds({edges}))"
+            commands["the yardstick"] = ["-c", call]
+        settings = {"cwd": folder, "env": os.environ | {"NUMBA_CACHE_DIR": folder}, "check": True}
+        for name, command in commands.items():
+            time, _ = seconds(subprocess.run, [sys.executable, *command], **settings)
+            print(f"{name}: {time:.1f} s")
+
+
 def resident(field):
     return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
@@ -194,13 +269,16 @@ def memory(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (chain, cut, best, growth, memory)}
+    usual = chain, cut, easy, best, growth, ramp, memory, first
+    parts = {part.__name__: part for part in (*usual, yardstick)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("parts", nargs="*", default=[part.__name__ for part in usual])
+    parser.add_argument("--yardstick", type=Path)
     parser.add_argument("--sides", nargs="+", type=int, default=[160, 512], help="for chain")
     options = parser.parse_args()
     for kind in KINDS[4:6]:
         problem(grey("camera", 100), *kind).chain().best("nc")
+    our_cut(*shuffled(problem(grey("camera", 300), *KINDS[6]), np.ones(300**2)))
     for name in options.parts:
         print(f"\n{parts[name].__doc__}")
         parts[name](options)

@@ -10,6 +10,7 @@ import pytest
 import hncseg
 from hncseg.cuts.problem import Problem
 from hncseg.flow import layouts, solver
+from hncseg.flow.numbering import local_numbers
 from tests.cuts.oracles import picture_problem
 
 
@@ -44,6 +45,23 @@ def test_no_set_of_pymaxflow_is_better(neighbors, alpha, costly):
         for ours in chain.at(beta), hncseg.minimum_cut(graph, source, sink, q, costs, beta=beta):
             above = graph.cut(ours) - graph.cut(peer) + unary @ (1.0 * ours - peer)
             assert above <= 1e-9 * (graph.cut(ours) + abs(beta) * q.sum())
+
+
+def test_a_large_scattered_graph_is_renumbered_without_changing_its_levels():
+    graph, source, sink = picture_problem(2, 4, size=(250, 250))
+    n = graph.n_nodes + 50  # with nodes that have no edge
+    rng = np.random.default_rng(2)
+    new, q, costs = rng.permutation(n), rng.random(n) + 0.1, rng.normal(0, 0.1, n)
+    ordered = hncseg.Graph.from_edges(n, graph.u, graph.v, graph.weights)
+    scattered = hncseg.Graph.from_edges(n, new[graph.u], new[graph.v], graph.weights)
+    assert local_numbers(ordered.u, ordered.v, n) is None
+    numbers = local_numbers(scattered.u, scattered.v, n).astype(int)
+    assert np.array_equal(np.sort(numbers), np.arange(n))
+    assert abs(numbers[scattered.u] - numbers[scattered.v]).max() < 1000
+    old = np.argsort(new)
+    expected = hncseg.parametric_cut(ordered, source, sink, q, costs).levels
+    levels = hncseg.parametric_cut(scattered, new[source], new[sink], q[old], costs[old]).levels
+    np.testing.assert_allclose(levels[new], expected, rtol=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ class OddsChain:
 
     def choice(self, beta: float) -> Choice:
         """Return the mask at one β, from one minimum cut."""
-        mask = self.problem.solver().cut_at(beta).reshape(self.sources.shape)
+        mask = self.problem.cut_at(beta).reshape(self.sources.shape)
         mask = marked_parts(mask, self.sources) if self.connected else mask
         return Choice(mask, connected=self.connected, beta=beta)
 

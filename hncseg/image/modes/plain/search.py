@@ -69,7 +69,7 @@ class Search:
         """Return the combinatorial method's set."""
         rule, beta = self.rule, self.goal.beta
         if beta is not None:
-            return replace(self._scored(self.seeded.solver().cut_at(beta)), beta=beta)
+            return replace(self._scored(self.seeded.cut_at(beta)), beta=beta)
         if rule.lam is not None:
             inner = self.inner_graph(self.nodes.scene.options.inner_alpha)
             return best_linear(self.seeded, rule, inner)
