@@ -6,7 +6,7 @@ version_of = $(shell $(1) -c 'import sys; print(*sys.version_info[:2], sep=".")'
 NO_PYTHON := $(PYTHON) is missing or is not Python $(VERSION): get it from python.org or with \
 	"uv python install $(VERSION)", or name it with "make PYTHON=PATH"
 
-.PHONY: demo test test-browser lint docs bench
+.PHONY: demo test test-browser test-models lint docs bench
 
 demo: .venv/installed-all
 	$(BIN)/hncseg segment sample_images/photos -o hncseg-out
@@ -18,6 +18,9 @@ test: .venv/installed-dev
 
 test-browser: .venv/installed-dev
 	$(BIN)/pytest -q -m browser tests/web/browser
+
+test-models: .venv/installed-dev .venv/installed-models
+	$(BIN)/pytest -q -m models tests/models
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+from .api import Examples as Examples
 from .api import pixel_graph as pixel_graph
 from .api import region_hierarchy as region_hierarchy
 from .api import segment as segment

@@ -1,11 +1,13 @@
 """The Python interface to pictures: from a caller's arrays and keywords to the pipeline's types."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hncseg.errors import OptionError
 from hncseg.graph import Graph
 from hncseg.image.axes import as_picture
 from hncseg.image.features.similarity import plain_graph
@@ -13,10 +15,55 @@ from hncseg.image.hints import Hints
 from hncseg.image.result import Segmentation
 from hncseg.image.scene import Scene
 from hncseg.image.segment import finish, pose, segment_picture, start
-from hncseg.options import MAX_AUTO_REGIONS, GraphOptions, Settings
+from hncseg.options import MAX_AUTO_REGIONS, GraphOptions, ModelOptions, Settings, given
 
 if TYPE_CHECKING:
+    from hncseg.image.costs.examples import Classifier
     from hncseg.image.modes.regions import RegionHierarchy
+
+
+class Examples:
+    """Classes that are learnt once from strokes, to be found in any number of other images.
+
+    Parameters
+    ----------
+    pairs
+        Images, each with its scribbles: 0 for no mark, and classes from 1 to 63. A class may be
+        missing from some of them.
+    spacing
+        As for `segment`.
+
+    Examples
+    --------
+    >>> image, scribbles = np.zeros((2, 40, 60), np.uint8)
+    >>> image[:, 30:], scribbles[20, 5:25], scribbles[20, 35:55] = 200, 1, 2
+    >>> examples = Examples([(image, scribbles)])
+    >>> segment(image[:, ::-1], examples=examples).labels[0, ::20].tolist()
+    [2, 2, 1]
+    """
+
+    def __init__(
+        self,
+        pairs: Iterable[tuple[ArrayLike, ArrayLike]],
+        *,
+        spacing: Sequence[float] | None = None,
+    ) -> None:
+        from hncseg.image.learning import checked_example
+
+        self._examples = [
+            checked_example(as_picture(image, spacing), np.asarray(scribbles), f"example {number}")
+            for number, (image, scribbles) in enumerate(pairs, 1)
+        ]
+        self._learnt: dict[ModelOptions, Classifier] = {}
+        self.classes = self.classifier(ModelOptions()).classes
+
+    def classifier(self, options: ModelOptions) -> Classifier:
+        """Return what is learnt with these networks, or with none."""
+        from hncseg.image.learning import learn
+
+        if options not in self._learnt:
+            self._learnt[options] = learn(self._examples, options, {})
+        return self._learnt[options]
 
 
 def segment(
@@ -30,6 +77,11 @@ def segment(
     beta: float | None = None,
     alternatives: int = 0,
     exact: bool = False,
+    model: str | None = None,
+    weights: str | os.PathLike[str] | None = None,
+    device: str | None = None,
+    examples: Examples | None = None,
+    of_class: int | None = None,
     regions: int | str | None = None,
     instances: bool = False,
     diameter: float | None = None,
@@ -68,6 +120,12 @@ def segment(
         The chain's set to take, from −4 to 4 for ``object``; how many other sets to offer.
     exact
         Cut a graph with a node for each pixel, however large the image.
+    model, weights, device
+        ``"fast"`` or ``"best"`` takes costs from pretrained networks; another SAM 2 checkpoint,
+        by name or folder; ``"cpu"``, ``"cuda"`` or ``"mps"``.
+    examples, of_class
+        Label the classes of these `Examples`. The mask, `beta` and `instances` are about the
+        given class, by default the first.
     regions, instances, diameter
         Label so many regions, or ``"auto"``; or label each object, of about this width.
     criterion, method
@@ -102,10 +160,18 @@ def segment(
     """
     strokes = None if scribbles is None else np.asarray(scribbles)
     hints = Hints(() if fg is None else fg, () if bg is None else bg, box, strokes)
+    if not isinstance(examples, Examples | None):
+        raise OptionError("examples must be hncseg.Examples([(image, scribbles), ...])")
+    networks = ModelOptions(
+        model=model, weights=(weights and os.fspath(weights)) or None, device=device
+    )
     settings = Settings.from_keywords(
         beta=beta,
         alternatives=alternatives,
         exact=exact,
+        **given(networks),
+        examples=examples and examples.classifier(networks),
+        of_class=of_class,
         regions=regions,
         instances=instances,
         diameter=diameter,

@@ -7,7 +7,7 @@ import math
 import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from hncseg.errors import OptionError
 
@@ -32,9 +32,23 @@ WORKING_SIZE = 512  # a comparison has at most its square in pixels, a few secon
 DELIMITERS = ("\t", ";", ",", "|")  # a tie goes to the first
 ROW_GRAPHS = ("neighbors", "exact", "complete")
 MAX_REGIONS, MAX_AUTO_REGIONS = 1000, 50
+MAX_CLASSES = 63  # of strokes; a grey image with higher values is taken for paint
 MAX_MEGAPIXELS = 250.0  # of a file, all pages together; above what cameras make
 WORKER_WAIT_SECONDS = 60.0  # for a cluster that has none; long enough to start some
 CELL_DIAMETERS = (3, 100)  # pixels; a patch of larger cells would hold most of a movie
+DEVICES = ("cpu", "cuda", "mps")
+
+
+class Model(NamedTuple):
+    """The side of the square that SAM sees, the working grid's cells, and a worker's bytes."""
+
+    side: int
+    cells: int
+    memory: float
+
+
+# At 448, SAM's windows of 14 tokens tile its maps without padding.
+MODELS = {"fast": Model(448, 70_000, 1.2e9), "best": Model(1024, 140_000, 2e9)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +72,25 @@ class GraphOptions:
         check_range("inner-alpha", self.inner_alpha, 0)
 
 
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions:
+    """Which pretrained networks a goal may draw on, if any."""
+
+    model: str | None = None
+    weights: str | None = None
+    device: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.model is not None:
+            check_choice("model", self.model, tuple(MODELS))
+        elif self.weights or self.device:
+            raise OptionError("weights and device are for a model: add --model fast or best")
+        if self.device is not None:
+            check_choice("device", self.device, DEVICES)
+
+
 @dataclass(frozen=True)
-class ObjectGoal:
+class ObjectGoal(ModelOptions):
     """One object, from the evidence for each pixel."""
 
     title: ClassVar[str] = "the criterion object"
@@ -69,6 +100,7 @@ class ObjectGoal:
     exact: bool = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         check_range("beta", self.beta)
         check_range("alternatives", self.alternatives, 0, 100)
 
@@ -150,14 +182,39 @@ class ClassesGoal:
     regions: int | str | None = None
 
 
-type Goal = ObjectGoal | InstancesGoal | PlainGoal | RegionsGoal | ClassesGoal
+@dataclass(frozen=True)
+class ExamplesGoal(ModelOptions):
+    """The classes of some `examples`, which is their classifier once they have been learnt.
+
+    The mask, `beta` and `instances` are about the class `of_class`, by default the first.
+    """
+
+    title: ClassVar[str] = "examples"
+
+    examples: Any
+    of_class: int | None = None
+    beta: float | None = None
+    instances: bool = False
+    diameter: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range("class", self.of_class, 1, MAX_CLASSES)
+        check_range("beta", self.beta, -20, 20)
+        check_range("diameter", self.diameter, 2)
+        if self.diameter and not self.instances:
+            raise OptionError("diameter is for instances")
+
+
+type Goal = ObjectGoal | InstancesGoal | ExamplesGoal | PlainGoal | RegionsGoal | ClassesGoal
 
 # Only scribbles lead to a ClassesGoal, so no keyword does.
-_KEYWORD_GOALS = (ObjectGoal, InstancesGoal, PlainGoal, RegionsGoal)
+_KEYWORD_GOALS = (ObjectGoal, InstancesGoal, PlainGoal, RegionsGoal, ExamplesGoal)
 # Values that ask for nothing, and so go with every goal.
 _NEUTRAL = {"criterion": CRITERIA[0], "method": METHODS[0], "alternatives": 0, "exact": False}
 _ADVICE = {
     "alternatives": "; hncseg breakpoints lists the sets of the plain graph",
+    "model": "; its networks know things, not these parts",
     "min_share": "; it bounds the ratio criteria, such as nc",
 }
 
@@ -173,8 +230,12 @@ class Settings:
         goal, plain = self.goal, self.plain_graph_options()
         if self.graph.inner_alpha is not None and given(goal).get("criterion") != "hnc3":
             raise OptionError("inner-alpha is for the criterion hnc3")
+        if self.graph.features is not None and "model" in given(goal):
+            raise OptionError("model cannot be combined with features: its networks see colours")
         if isinstance(goal, InstancesGoal):
             refuse(goal.title, plain)
+        if isinstance(goal, ExamplesGoal):
+            refuse(goal.title, [_typed(name) for name in given(self.graph) if name != "neighbors"])
         if isinstance(goal, RegionsGoal) and goal.regions == "auto" and plain:
             raise OptionError(f"with {plain[0]}, regions must be a number, not auto")
 
@@ -192,7 +253,9 @@ class Settings:
         graph = {name: options.pop(name) for name in _names(GraphOptions) & options.keys()}
         options = {name: value for name, value in options.items() if value != _NEUTRAL.get(name)}
         kind: type[Goal] = ObjectGoal
-        if instances:
+        if "examples" in options:
+            kind, options["instances"] = ExamplesGoal, bool(instances)
+        elif instances:
             kind = InstancesGoal
         elif "regions" in options:
             kind = RegionsGoal
@@ -211,7 +274,7 @@ def goal_of[Kind: Goal](kind: type[Kind], options: Mapping[str, Any]) -> Kind:
     return kind(**options)
 
 
-def given(group: Goal | GraphOptions) -> dict[str, Any]:
+def given(group: Goal | GraphOptions | ModelOptions) -> dict[str, Any]:
     """Return the options of a group that are not at their default."""
     return {
         f.name: value
@@ -226,7 +289,7 @@ def _names(*groups: Any) -> set[str]:
 
 
 def _typed(name: str) -> str:
-    return "lambda" if name == "lam" else name.replace("_", "-")
+    return {"lam": "lambda", "of_class": "class"}.get(name, name.replace("_", "-"))
 
 
 @dataclass(frozen=True)

@@ -30,9 +30,18 @@ def plan(
     skip_existing: bool = False,
     also_read: Iterable[Path] = (),
     also_written: Sequence[Path] = (),
+    strokes: Iterable[Path] = (),
 ) -> list[Job | Report]:
-    """Return for each image a job like the hints' template, or the report of why it needs none."""
+    """Return for each image a job like the hints' template, or the report of why it needs none.
+
+    The `strokes` of examples are no inputs.
+    """
     template, planned = hints.template, _earlier_results(images, hints.template, also_written)
+    if drawn := set(map(_identity, strokes)):
+        why = "it is an example's strokes"
+        planned |= {
+            each: _passed_over(each, why) for each in images if _identity(each.path) in drawn
+        }
     sets = {image: files_of_set(image.path) for image in images if image not in planned}
     planned |= _further_members(sets)
     planned |= _hints_of_others([image for image in images if image not in planned], hints)

@@ -17,6 +17,8 @@ from typing import Any
 import psutil
 
 from hncseg.batch.rehearsal import rehearse
+from hncseg.image.grid.memory import free_bytes
+from hncseg.options import MODELS
 from hncseg.pipeline.job import Job, Report
 from hncseg.pipeline.run import run_job
 
@@ -31,6 +33,13 @@ def available_cores() -> int:
         quota, period = map(int, CPU_QUOTA.read_text().split())
         cores = min(cores, -(-quota // period))
     return cores
+
+
+def usual_size(job: Job) -> int:
+    """Return a worker a core or, with networks, as many of those as fit in memory."""
+    if not (model := job.options.get("model")):
+        return available_cores()
+    return max(1, min(available_cores(), int(free_bytes() / MODELS[model].memory)))
 
 
 def _start_method() -> str:

@@ -20,6 +20,10 @@ def rehearse(job: Job) -> None:
     colours = np.dstack([disc, x, y]) * 160 + np.random.default_rng(0).random((SIDE, SIDE, 3)) * 90
     picture = encode_png(colours.astype(np.uint8))
     options = {key: value for key, value in job.options.items() if not isinstance(value, Path)}
+    # A process in which torch has run cannot be forked, so each worker loads its own networks.
+    options |= {key: None for key in ("model", "weights", "device") if key in options}
+    if options.get("examples"):  # learning them has done all that this would
+        return
     trial = Job(job.work, job.outputs, options=options, extras=job.extras, source=picture)
     with suppress(Exception):  # options meant for a volume, say; the real jobs tell of real faults
         pkgutil.resolve_name(job.work)(trial)

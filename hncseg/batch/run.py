@@ -35,7 +35,7 @@ def _run(
 
         return run_on_cluster(todo, scheduler, wait_seconds)
     if len(todo) > 1:  # even with one worker, so that a crash in a decoder costs one input
-        from hncseg.batch.pool import available_cores, run_in_pool
+        from hncseg.batch.pool import run_in_pool, usual_size
 
-        return run_in_pool(todo, jobs or available_cores())
+        return run_in_pool(todo, jobs or usual_size(todo[0]))
     return enumerate(map(run_job, todo))

@@ -68,4 +68,5 @@ def run() -> None:
         sys.stdout = None  # or Python would try it once more at exit
         sys.exit(f"Error: {error}")
     finally:
-        gc.freeze()  # spares the collection at exit
+        if "torch" not in sys.modules:  # whose CUDA build would report its objects as leaked
+            gc.freeze()  # spares the collection at exit

@@ -21,8 +21,10 @@ from hncseg.options import (
     DEFAULT_B,
     DEFAULT_LAMBDA,
     DEFAULT_MIN_SHARE,
+    DEVICES,
     MAX_MEGAPIXELS,
     METHODS,
+    MODELS,
     NEIGHBORS,
     NODE_WEIGHTS,
     SIMILARITIES,
@@ -235,6 +237,41 @@ parts_options = options(
     regions_option,
     goal("--instances", is_flag=True, help="Label each object, splitting those that touch."),
     goal("--diameter", type=float, help="The objects' usual width in pixels, for --instances."),
+)
+classes = section("Classes from examples")
+examples_options = options(
+    classes(
+        "--examples",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        metavar="FOLDER",
+        **ONCE,
+        help="Find the classes that STEM_scribbles.png marks on the pictures there.",
+    ),
+    classes(
+        "--class",
+        "of_class",
+        type=int,
+        metavar="N",
+        help="The class that the mask, --beta and --instances are about.  [default: the first]",
+    ),
+)
+
+model = section("Pretrained networks")
+model_options = options(
+    model(
+        "--model",
+        type=click.Choice(list(MODELS)),
+        help="Take costs from SAM 2.1 and DINOv2. Downloads 240 MB once.",
+    ),
+    model(
+        "--weights",
+        metavar="NAME_OR_FOLDER",
+        callback=lambda _, __, name: (
+            str(Path(name).resolve()) if name and Path(name).is_dir() else name
+        ),
+        help="Another SAM 2 checkpoint, on Hugging Face or on disk.",
+    ),
+    model("--device", type=click.Choice(DEVICES), help="Where they run.  [default: the best]"),
 )
 
 graph_options = options(

@@ -1,5 +1,6 @@
 """From a command's arguments to its jobs, and from their reports to its exit status."""
 
+import logging
 import os
 import re
 import sys
@@ -88,8 +89,16 @@ def run_batch(
     """
     use_one_thread()
     _check(template, batch)
-    hints = BatchHints(template, boxes)
     listing = find_inputs(_all_names(names, batch))
+    if output.quiet:
+        logging.getLogger("hncseg").setLevel(logging.ERROR)
+        os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+    marked = []
+    if folder := template.options.get("examples"):
+        from hncseg.batch.examples import marked_in, with_examples_learnt
+
+        template = with_examples_learnt(template, marked := list(marked_in(folder)))
+    hints = BatchHints(template, boxes)
     if template.outputs.file and len(listing.images) > 1:
         raise OptionError(f"-o {output.output} is for one input, not {len(listing.images)}")
     listed = [] if batch.files_from in (None, STDIO) else [Path(str(batch.files_from))]
@@ -99,10 +108,13 @@ def run_batch(
         listing.images,
         hints,
         skip_existing=batch.skip_existing,
-        also_read=listed,
+        also_read=[*listed, *(path for pair in marked for path in pair)],
+        strokes=[pair.scribbles for pair in marked],
         also_written=[template.outputs.folder / name for name in summary.names] if summary else (),
     )
     planned += listing.faults
+    if template.options.get("model") and any(isinstance(each, Job) for each in planned):
+        _fetch_networks(template, batch)
     reports = []
     with (
         Console(output, len(planned), describe) as console,
@@ -135,6 +147,14 @@ def _check(template: Job, batch: Batch) -> None:
         if batch.jobs:
             raise OptionError("--jobs is for this machine; with --scheduler the cluster decides")
         require_extra("cluster", "distributed")
+
+
+def _fetch_networks(template: Job, batch: Batch) -> None:
+    """Download before workers start, so that there is one progress bar, or one error."""
+    from hncseg.image.features.networks.checkpoints import folders_of
+
+    if not batch.scheduler:
+        folders_of(template.options["weights"])
 
 
 def _all_names(names: Sequence[str], batch: Batch) -> list[str]:

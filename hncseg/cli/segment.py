@@ -20,6 +20,8 @@ DEFAULT_KINDS = ("mask", "overlay")
 @shared.boxes_option
 @shared.goal_options
 @shared.parts_options
+@shared.examples_options
+@shared.model_options
 @shared.graph_options
 @shared.inner_alpha_option
 @shared.stack_options
@@ -44,6 +46,7 @@ def command(
     hncseg segment photo.jpg --box 40,20,300,260 --bg 50,30 --save cutout
     hncseg segment photos/ --scribbles strokes/ -o masks/ --skip-existing
     hncseg segment nuclei.tif --instances --save labels,csv
+    hncseg segment plate/ --examples marked/ -o out
     hncseg segment - -o - < photo.jpg > mask.png
     """
     from hncseg.cli.running import destination, run_batch
@@ -52,6 +55,6 @@ def command(
     if hints.scribbles:  # they may turn out to have more than two labels
         optional.append("labels")
     outputs = destination(output, DEFAULT_KINDS, optional)
-    if options["regions"] is not None or options["instances"]:
+    if options["regions"] is not None or options["instances"] or options["examples"]:
         outputs = replace(outputs, kinds=outputs.labelled_kinds())
     run_batch(inputs, Job(WORK, outputs, hints, reading, options), output, batch, boxes=boxes)

@@ -36,6 +36,11 @@ class Scene:
         area = valid_area(picture) if options.features is None else whole(picture.shape)
         return cls(picture, area, options)
 
+    @classmethod
+    def framed(cls, picture: Picture, options: GraphOptions) -> Self:
+        """Take all of the picture."""
+        return cls(picture, whole(picture.shape), options)
+
     def holding(self, marks: Marks) -> Self:
         """Return the scene with its frame if the object is marked there, or boxed in it."""
         everything, box = whole(self.original.shape), marks.box
@@ -45,7 +50,7 @@ class Scene:
         is_boxed = box not in (None, everything) and widened(around, 0, box or ()) == around
         if self.area == everything or not (is_marked or is_missed or is_boxed):
             return self
-        return type(self)(self.original, everything, self.options)
+        return self.framed(self.original, self.options)
 
     @cached_property
     def picture(self) -> Picture:

@@ -9,7 +9,7 @@ from hncseg.arrays import Array
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Hints, Marks
 from hncseg.image.modes import mode_for
-from hncseg.image.modes.base import Choice, Mode, Task
+from hncseg.image.modes.base import Choice, Mode, Task, stitched
 from hncseg.image.picture import Picture
 from hncseg.image.refine.band import Refiner
 from hncseg.image.refine.marks import obeying
@@ -21,9 +21,11 @@ from hncseg.options import Settings
 def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
     """Take a picture through every stage of the mode that the settings ask for."""
     mode_type, goal = mode_for(settings.goal, hints)
-    mode = start(mode_type, Scene.of(picture, settings.graph), hints, goal)
-    task = pose(mode)
-    return mode.reviewed(finish(mode, task.grid, mode.choose(task)))
+    scene = (Scene.of if mode_type.leaves_out_frames else Scene.framed)(picture, settings.graph)
+    mode = start(mode_type, scene, hints, goal)
+    grid = mode.grid()
+    parts = [(tile, part.window, mode.choose(pose(mode, part))) for tile, part in mode.tiles(grid)]
+    return mode.reviewed(finish(mode, grid, stitched(grid, parts)))
 
 
 def start[M: Mode[Any, Any]](mode_type: type[M], scene: Scene, hints: Hints, goal: Any) -> M:
@@ -33,9 +35,9 @@ def start[M: Mode[Any, Any]](mode_type: type[M], scene: Scene, hints: Hints, goa
     return mode_type(scene, marks.cropped(scene.area), goal, marks)
 
 
-def pose[Features](mode: Mode[Any, Features]) -> Task[Features]:
-    """Go down to the working grid, and state the cut."""
-    grid = mode.grid()
+def pose[Features](mode: Mode[Any, Features], grid: WorkingGrid | None = None) -> Task[Features]:
+    """Go down to the working grid, or to a tile's, and state the cut."""
+    grid = grid or mode.grid()
     features = mode.features(grid)
     odds = mode.odds(features)
     return Task(grid, features, odds, mode.graph(features, odds))

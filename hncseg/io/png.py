@@ -13,6 +13,7 @@ from typing import BinaryIO
 import imagecodecs
 import numpy as np
 from imagecodecs import PNG
+from PIL import Image
 from PIL.PngImagePlugin import ChunkStream, putchunk
 
 from hncseg.arrays import Array
@@ -47,6 +48,16 @@ def encode_png(
         samples, PNG.COMPRESSION.SPEED, strategy=PNG.STRATEGY.RLE, filter=PNG.FILTER.UP
     )
     return _with_chunks(bytes(png), [*_signature(), *chunks])
+
+
+def encode_palette_png(
+    indices: Array, palette: Array | bytes, *, comment: str = "", **options: int
+) -> bytes:
+    """Return a PNG of uint8 indices into rows of red, green and blue. `options` are Pillow's."""
+    image, file = Image.fromarray(indices), io.BytesIO()
+    image.putpalette(bytes(palette))
+    image.save(file, "png", **options)
+    return sign_png(file.getvalue(), comment=comment)
 
 
 def sign_png(png: bytes, *, comment: str = "") -> bytes:

@@ -5,7 +5,7 @@ Coordinates are x, y from the top-left corner of the picture, and a pixel is a u
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -73,13 +73,20 @@ def encode_coco(planes: Sequence[Array], name: str) -> bytes:
     )
 
 
-def encode_measurements(pages: Sequence[tuple[Raster, Array]], name: str) -> bytes:
-    """Return a CSV with a row for each region of each picture or volume."""
-    rows = [
-        {"image": name} | ({"slice": number} if len(pages) > 1 else {}) | _measure(region, raster)
-        for number, (raster, labels) in enumerate(pages)
-        for region in measure.regionprops(_as_integers(labels))
-    ]
+def encode_measurements(
+    pages: Sequence[tuple[Raster, Array]], name: str, classes: Iterable[int] = ()
+) -> bytes:
+    """Return a CSV with a row for each region of each page, and for each of these `classes`."""
+    rows = []
+    for number, (raster, labels) in enumerate(pages):
+        found = {
+            each.label: _measure(each, raster) for each in measure.regionprops(_as_integers(labels))
+        }
+        found = {k: found.get(k, {"label": k, "area": 0}) for k in sorted({*classes, *found})}
+        rows += [
+            {"image": name} | ({"slice": number} if len(pages) > 1 else {}) | row
+            for row in found.values()
+        ]
     header = list({title: None for row in rows for title in row}) or ["image", "label", "area"]
     return encode_csv(header, ([row.get(title) for title in header] for row in rows))
 

@@ -8,33 +8,53 @@ from PIL import ImageColor
 from hncseg.arrays import Integers
 from hncseg.errors import InputError, OptionError
 from hncseg.image.hints import BACKGROUND, OBJECT, size_text
+from hncseg.image.picture import is_grey
 from hncseg.io.raster import Raster
 from hncseg.io.strokes import NOISE, SAME, Stroke, find_strokes
+from hncseg.options import MAX_CLASSES
 
 OBJECT_COLOURS = ("green", "yellow", "white")
 BACKGROUND_COLOURS = ("red", "blue", "black")
 # Each name holds the hues below its angle.
 HUES = {20: "red", 45: "orange", 72: "yellow", 168: "green", 190: "cyan", 265: "blue", 335: "pink"}
-MAX_LABEL = 63  # a grey image with higher values is taken for strokes
 
 
 def read_scribbles(
-    drawn: Raster, image: Raster, fg_color: str | None = None, bg_color: str | None = None
+    drawn: Raster,
+    image: Raster,
+    fg_color: str | None = None,
+    bg_color: str | None = None,
+    *,
+    as_classes: bool = False,
 ) -> Integers:
-    """Return a label a pixel: 0 for no mark, 1 for object, 2 for background, more for regions."""
+    """Return a label a pixel: 0 for no mark, 1 for object, 2 for background, more for regions.
+
+    If they are read `as_classes`, a palette's numbers count whatever its colours.
+    """
     if drawn.shape != image.shape:
         sizes = f"{size_text(drawn.shape)}, but the image is {size_text(image.shape)}"
         advice = "; draw on a stack, or use --slices or --page" * (drawn.shape == image.shape[1:])
         raise InputError(f"the scribbles are {sizes}{advice}")
     named = {OBJECT: fg_color, BACKGROUND: bg_color}
     colours = {label: parse_colour(name) for label, name in named.items() if name}
-    labels = _stored_labels(drawn, use_palette=not colours)
+    labels = _stored_labels(drawn, use_palette=not colours, as_classes=as_classes)
     if labels is None:
         labels = np.zeros(drawn.shape, np.uint8)
         strokes = find_strokes(drawn, image)
         for stroke, label in zip(strokes, _meanings(strokes, colours), strict=True):
             labels.flat[stroke.pixels] = label
     return labels
+
+
+def colours_of(drawn: Raster, labels: Integers) -> dict[int, tuple[int, ...]]:
+    """Return the colour that each label is drawn in; nothing for a grey label image."""
+    if drawn.pixels.shape[-1] != 3 or drawn.pixels.dtype != np.uint8 or is_grey(drawn.pixels):
+        return {}
+    paints, marks = drawn.pixels[labels > 0], labels[labels > 0]
+    return {
+        label: tuple(np.median(paints[marks == label], axis=0).astype(int).tolist())
+        for label in np.unique(marks).tolist()
+    }
 
 
 def parse_colour(text: str) -> tuple[int, ...]:
@@ -47,21 +67,25 @@ def parse_colour(text: str) -> tuple[int, ...]:
         ) from None
 
 
-def _stored_labels(drawn: Raster, use_palette: bool) -> Integers | None:
+def _stored_labels(drawn: Raster, use_palette: bool, as_classes: bool) -> Integers | None:
     """Return the numbers of a label image; None if the file holds paint."""
     grey = drawn.pixels[..., 0]
-    if grey.min() >= 0 and 0 < grey.max() <= MAX_LABEL:
+    if grey.min() >= 0 and 0 < grey.max() <= MAX_CLASSES:
         labels = grey.astype(np.uint8)
         if (drawn.pixels == labels[..., None]).all():
             return labels if drawn.alpha is None else labels * (drawn.alpha > 0)
-    if drawn.indices is not None and use_palette and _is_label_palette(drawn, drawn.indices):
+    if (
+        drawn.indices is not None
+        and use_palette
+        and _is_label_palette(drawn, drawn.indices, as_classes)
+    ):
         return drawn.indices.astype(np.uint8)
     return None
 
 
-def _is_label_palette(drawn: Raster, indices: Integers) -> bool:
+def _is_label_palette(drawn: Raster, indices: Integers, as_classes: bool) -> bool:
     """Tell a palette of labels from paint that an editor happened to save with a palette."""
-    if indices.max() > MAX_LABEL:
+    if indices.max() > MAX_CLASSES:
         return False
     # Few pixels are marked, so sorting only those, and one blank one, is far quicker.
     places = np.append(indices.argmin(), np.flatnonzero(indices))
@@ -79,14 +103,28 @@ def _is_label_palette(drawn: Raster, indices: Integers) -> bool:
         return False
     if used[-1] > BACKGROUND:  # soft edges would need many close colours
         apart = np.abs(colours[:, None] - colours).max(axis=-1) > NOISE
-        return bool(blank[0] and apart.sum() == len(used) * (len(used) - 1))
+        return bool(
+            blank[0] and (apart.sum() == len(used) * (len(used) - 1) or _are_solid(indices))
+        )
     names = [_name(colour) for colour in colours[used > 0].tolist() if max(colour) > 160]
-    if names == ["red", "green"]:
+    if names == ["red", "green"] and not as_classes:
         raise InputError(
             "index 1 (object) is red and index 2 (background) is green, the reverse of their "
             "meaning as strokes; say which is the object with --fg-color"
         )
     return True
+
+
+def _are_solid(indices: Integers) -> bool:
+    """Whether each index lies mostly beside itself, as none of a soft edge does."""
+    left, right = indices[..., :-1], indices[..., 1:]
+    above, below = indices[..., :-1, :], indices[..., 1:, :]
+    counts = np.bincount(indices[indices > 0])
+    alike = (
+        np.bincount(a[(a == b) & (a > 0)], minlength=len(counts))
+        for a, b in ((left, right), (above, below))
+    )
+    return bool((sum(alike) >= counts).all())
 
 
 def _name(colour: tuple[int, ...]) -> str:

@@ -28,6 +28,7 @@ def encode_tiff(
     *,
     profile: bytes | None = None,
     alpha: bool = False,
+    palette: Array | None = None,
 ) -> bytes:
     """Return a TIFF of pictures (height, width, channels) or volumes (depth, height, ...).
 
@@ -41,6 +42,8 @@ def encode_tiff(
         options = _imagej_options(samples, axes, size, alpha)
     else:
         options = _options(samples, axes, size, alpha)
+    if palette is not None:
+        options |= {"photometric": "palette", "colormap": palette.T * np.uint16(257)}
     buffer = io.BytesIO()
     tifffile.imwrite(buffer, iccprofile=profile, **options)
     return buffer.getvalue()

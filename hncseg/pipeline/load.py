@@ -2,8 +2,9 @@
 
 import math
 from copy import replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from hncseg.io.raster import Raster
 from hncseg.io.units import PixelSize
 from hncseg.options import Settings
 from hncseg.pipeline.job import Job
+
+if TYPE_CHECKING:
+    from hncseg.image.learning import Example
 
 
 class Page(NamedTuple):
@@ -59,6 +63,24 @@ def load_page(job: Job) -> Page:
     return pages[0]
 
 
+def load_examples(job: Job) -> tuple[list[Example], dict[int, tuple[int, ...]]]:
+    """Read the marked pages of an example, and the colour that its scribbles give each class."""
+    from hncseg.image.learning import checked_example
+    from hncseg.io.scribbles import colours_of
+
+    assert job.hints.scribbles is not None
+    try:
+        pages = load_pages(job)
+    except InputError as error:
+        raise InputError(f"{job.name}: {str(error).removeprefix(f'{job.name}: ')}") from error
+    marked = [(raster, hints.scribbles) for raster, hints in pages if hints.scribbles is not None]
+    drawn = read_sheets(
+        job.hints.scribbles, marked[0][0], max_megapixels=job.reading.max_megapixels
+    )
+    examples = [checked_example(raster.picture, strokes, job.name) for raster, strokes in marked]
+    return examples, colours_of(drawn[0], marked[0][1]) if len(drawn) == 1 else {}
+
+
 def load_settings(job: Job) -> Settings:
     """Return the job's settings, with the files among them read."""
     limit = job.reading.max_megapixels
@@ -99,7 +121,8 @@ def _scribbles(job: Job, path: Path, rasters: list[Raster], chosen: range) -> di
         if len(sheets) not in (1, len(rasters)):
             raise InputError(f"the scribbles have {len(sheets)} pages, the image {len(rasters)}")
         colours = job.hints.fg_color, job.hints.bg_color
-        marks = {k: read_scribbles(sheets[k % len(sheets)], rasters[k], *colours) for k in chosen}
+        read = partial(read_scribbles, as_classes=bool(job.options.get("examples")))
+        marks = {k: read(sheets[k % len(sheets)], rasters[k], *colours) for k in chosen}
         marks = {k: labels for k, labels in marks.items() if np.any(labels)}
         if not marks:
             raise InputError("the scribbles are blank")

@@ -6,10 +6,10 @@ import numpy as np
 
 from hncseg.arrays import Array
 from hncseg.io.colours import profile_of
-from hncseg.io.png import encode_png
+from hncseg.io.png import encode_palette_png, encode_png
 from hncseg.io.raster import Raster, full_scale
 from hncseg.pipeline.job import NIFTI_SUFFIXES, Encoded
-from hncseg.render.overlay import overlay_pages
+from hncseg.render.overlay import Legend, overlay_pages
 
 # A picture or volume with a mask, or with a label a pixel.
 type Labelled = tuple[Raster, Array]
@@ -17,11 +17,20 @@ type Labelled = tuple[Raster, Array]
 type Layer = tuple[Raster, Array]
 
 
-def encode(kind: str, pages: Sequence[Labelled], name: str, suffix: str | None = None) -> Encoded:
-    """Encode one kind of output of the image file `name`. `suffix` asks for PNG, TIFF or NIfTI."""
+def encode(
+    kind: str,
+    pages: Sequence[Labelled],
+    name: str,
+    suffix: str | None = None,
+    legend: Legend | None = None,
+) -> Encoded:
+    """Encode one kind of output of the image file `name`. `suffix` asks for PNG, TIFF or NIfTI.
+
+    Labels that are classes have a `legend`.
+    """
     first = pages[0][0]
     if kind == "overlay":
-        drawn = overlay_pages([(raster.picture, labels) for raster, labels in pages])
+        drawn = overlay_pages([(raster.picture, labels) for raster, labels in pages], legend)
         content = encode_png(drawn, profile=first.profile, colour_tags=first.colour_tags)
         return Encoded(".png", content)
     if kind == "cutout":
@@ -29,12 +38,14 @@ def encode(kind: str, pages: Sequence[Labelled], name: str, suffix: str | None =
     if kind in ("mask", "labels"):
         usual = ".nii.gz" if first.scan is not None else ".tif" if kind == "labels" else ".png"
         suffix = suffix or usual
+        if kind == "labels" and legend and suffix not in NIFTI_SUFFIXES:
+            return _encode_classes(pages, suffix, legend)
         images = _masks(pages, suffix) if kind == "mask" else _numbers(pages)
         return _encode_images(images, suffix)
     from hncseg.io import regions  # loads scikit-image
 
     if kind == "csv":
-        return Encoded(".csv", regions.encode_measurements(pages, name))
+        return Encoded(".csv", regions.encode_measurements(pages, name, legend or ()))
     planes = [plane for _, labels in pages for plane in labels.reshape(-1, *labels.shape[-2:])]
     if kind == "geojson":
         positions = [plane.position for raster, _ in pages for plane in raster.planes()]
@@ -51,6 +62,19 @@ def _masks(pages: Sequence[Labelled], suffix: str) -> list[Layer]:
 def _numbers(pages: Sequence[Labelled]) -> list[Layer]:
     dtype = np.uint16 if max(labels.max() for _, labels in pages) < 2**16 else np.uint32
     return [(raster, labels.astype(dtype)[..., None]) for raster, labels in pages]
+
+
+def _encode_classes(pages: Sequence[Labelled], suffix: str, legend: Legend) -> Encoded:
+    """Store the classes' numbers, with a palette that shows them in their colours."""
+    palette = np.zeros((256, 3), np.uint8)
+    palette[list(legend)] = list(legend.values())
+    like, labels = pages[0]
+    if suffix == ".png" and len(pages) == 1 and labels.ndim == 2:
+        return Encoded(suffix, encode_palette_png(labels, palette))
+    from hncseg.io.tiff_writing import encode_tiff
+
+    images = [labels[..., None] for _, labels in pages]
+    return Encoded(".tif", encode_tiff(images, like.pixel_size, palette=palette))
 
 
 def _encode_cutouts(pages: Sequence[Labelled], suffix: str | None) -> Encoded:

@@ -9,10 +9,11 @@ from hncseg.errors import InputError
 from hncseg.image.result import Segmentation
 from hncseg.image.segment import segment_picture
 from hncseg.metrics.partitions import distinct_labels
-from hncseg.options import given
+from hncseg.options import ExamplesGoal, Goal, given
 from hncseg.pipeline.job import Job, Outcome
 from hncseg.pipeline.load import Page, load_pages, load_settings
 from hncseg.pipeline.save import encode
+from hncseg.render.overlay import Legend, legend_of
 
 
 def segment_file(job: Job) -> Outcome:
@@ -31,11 +32,23 @@ def segment_file(job: Job) -> Outcome:
         f"alternative_{number}": encode("mask", [(pages[0].raster, mask)], name)
         for number, (_, mask) in enumerate(results[0].alternatives, 1)
     }
-    files |= {kind: encode(kind, labelled, name, job.outputs.suffix(kind)) for kind in kinds}
+    legend = _legend(settings.goal, results)
+    masks = [(page.raster, result.mask) for page, result in zip(pages, results, strict=True)]
+    for kind in kinds:
+        found = masks if kind == "mask" else labelled
+        files[kind] = encode(kind, found, name, job.outputs.suffix(kind), legend)
     notes = list(dict.fromkeys(note for result in results for note in result.notes))
     notes += [*_notes_on_clicks(pages), *_notes_on_saved_strokes(job)]
     facts = _facts(results[0]) if len(results) == 1 else _facts_of_pages([*map(_facts, results)])
     return Outcome(facts, files, notes, scores={"confidence": facts["confidence"]})
+
+
+def _legend(goal: Goal, results: list[Segmentation]) -> Legend | None:
+    """Return the classes' colours, also for any that a picture's own strokes have added."""
+    if not isinstance(goal, ExamplesGoal) or goal.instances:
+        return None
+    found = {label for result in results for label in distinct_labels(result.parts).tolist()}
+    return legend_of(sorted({*goal.examples.classes, *found} - {0}), goal.examples.colours)
 
 
 def _facts_of_pages(slices: list[dict[str, Any]]) -> dict[str, Any]:

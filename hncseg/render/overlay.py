@@ -1,7 +1,7 @@
 """A picture with its mask or its regions drawn on it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from PIL import Image
@@ -16,14 +16,19 @@ COLOURS = (
     *((0, 230, 190), (255, 60, 60), (190, 255, 60), (50, 110, 255), (255, 160, 200)),
 )
 TINT = 70  # opacity of 255: enough to tell inside from outside, little enough to see through
-# No paint, then each colour as a tint, then each as an outline.
-PALETTE = bytes(4) + b"".join(bytes((*rgb, alpha)) for alpha in (TINT, 255) for rgb in COLOURS)
 PIXELS_PER_LINE_WIDTH = 500  # so that an outline looks alike at any size that fills a screen
 BAND_PIXELS = 2**18  # drawn at a time, which keeps the temporaries in the processor's cache
 ABSENT = 128  # the grey of pixels that are transparent or not a number
 MONTAGE_SLICES = 36  # more would each be too small to judge
 TILE_SIDES = (128, 1024)  # smaller slices are enlarged to be seen, larger ones shrunk to fit
 MONTAGE_GAP, CAPTION_HEIGHT = 2, 12
+
+type Legend = Mapping[int, tuple[int, ...]]  # the colour of each class
+
+
+def legend_of(classes: Iterable[int], chosen: Legend) -> Legend:
+    """Give each class its chosen colour, or else the one that any such label has."""
+    return {label: chosen.get(label, COLOURS[(label - 1) % len(COLOURS)]) for label in classes}
 
 
 def display(picture: Picture) -> Array:
@@ -34,26 +39,26 @@ def display(picture: Picture) -> Array:
     return shown
 
 
-def overlay(picture: Picture, labels: Array) -> Array:
+def overlay(picture: Picture, labels: Array, legend: Legend | None = None) -> Array:
     """Return uint8 RGB with a mask, or each label but 0, tinted and outlined.
 
     A volume gives a montage of its slices, numbered from 0.
     """
     if labels.ndim == 2:
-        return _draw(display(picture), labels)
-    return montage([_tile(picture, labels[z], z, z) for z in _telling(labels)])
+        return _draw(display(picture), labels, legend)
+    return montage([_tile(picture, labels[z], z, z, legend) for z in _telling(labels)])
 
 
-def overlay_pages(pages: Sequence[tuple[Picture, Array]]) -> Array:
+def overlay_pages(pages: Sequence[tuple[Picture, Array]], legend: Legend | None = None) -> Array:
     """Return one overlay for the pictures or volumes of a file, each with its labels."""
     if len(pages) == 1:
-        return overlay(*pages[0])
+        return overlay(*pages[0], legend)
     tiles = []
     for number in _telling([labels for _, labels in pages]):
         picture, labels = pages[number]
         # A volume is shown by the slice that holds most of its object.
         part = slice(None) if labels.ndim == 2 else int((labels != 0).sum(axis=(1, 2)).argmax())
-        tiles.append(_tile(picture, labels[part], part, number))
+        tiles.append(_tile(picture, labels[part], part, number, legend))
     return montage(tiles)
 
 
@@ -81,7 +86,9 @@ def _telling(slices: Sequence[Array] | Array) -> list[int]:
     return np.linspace(first, last, min(count, MONTAGE_SLICES)).round().astype(int).tolist()
 
 
-def _tile(picture: Picture, labels: Array, part: slice | int, number: int) -> Array:
+def _tile(
+    picture: Picture, labels: Array, part: slice | int, number: int, legend: Legend | None
+) -> Array:
     """Draw a slice at a size fit for a montage, under its number."""
     from PIL import ImageDraw, ImageFont
 
@@ -92,7 +99,7 @@ def _tile(picture: Picture, labels: Array, part: slice | int, number: int) -> Ar
     rgb, labels = (each[::step, ::step].repeat(zoom, 0).repeat(zoom, 1) for each in (rgb, labels))
     caption = Image.new("RGB", (rgb.shape[1], CAPTION_HEIGHT), "white")
     ImageDraw.Draw(caption).text((1, 1), str(number), "black", ImageFont.load_default_imagefont())
-    return np.vstack([np.asarray(caption), _draw(rgb, labels)])
+    return np.vstack([np.asarray(caption), _draw(rgb, labels, legend)])
 
 
 def _bands(shape: tuple[int, ...]) -> list[slice]:
@@ -111,23 +118,28 @@ def _show(picture: Picture, part: slice | int, rgb: Array) -> None:
         rgb[~picture.valid[part]] = ABSENT
 
 
-def _draw(rgb: Array, labels: Array) -> Array:
+def _draw(rgb: Array, labels: Array, legend: Legend | None) -> Array:
     """Paint on `rgb` in place."""
     width = max(1, round(max(labels.shape) / PIXELS_PER_LINE_WIDTH))
     outline = outline_of(labels, width)
+    colours = [*legend_of(range(1, max(legend) + 1), legend).values()] if legend else COLOURS
     for rows in _bands(labels.shape):
         columns = np.flatnonzero(labels[rows].any(axis=0))
         if columns.size:
             part = rows, slice(columns[0], columns[-1] + 1)
-            rgb[part] = _painted(rgb[part], labels[part], outline[part])
+            rgb[part] = _painted(rgb[part], labels[part], outline[part], colours)
     return rgb
 
 
-def _painted(rgb: Array, labels: Array, outline: Array) -> Array:
+def _painted(
+    rgb: Array, labels: Array, outline: Array, colours: Sequence[tuple[int, ...]]
+) -> Array:
     inside = labels != 0
-    colour = inside if labels.dtype == bool else ((labels - 1) % len(COLOURS) + 1) * inside
-    paint = Image.fromarray(colour.astype(np.uint8) + (outline & inside) * np.uint8(len(COLOURS)))
-    paint.putpalette(PALETTE, "RGBA")
+    colour = inside if labels.dtype == bool else ((labels - 1) % len(colours) + 1) * inside
+    paint = Image.fromarray(colour.astype(np.uint8) + (outline & inside) * np.uint8(len(colours)))
+    # No paint, then each colour as a tint, then each as an outline.
+    paints = (bytes((*colour, alpha)) for alpha in (TINT, 255) for colour in colours)
+    paint.putpalette(bytes(4) + b"".join(paints), "RGBA")
     paint, painted = paint.convert("RGBA"), Image.fromarray(np.ascontiguousarray(rgb))
     painted.paste(paint, mask=paint)
     return np.asarray(painted)

@@ -4,19 +4,16 @@ It is a palette PNG that `hncseg segment` reads as labels and a viewer shows as 
 is JSON in its comment, so that one atomic write keeps strokes, box and β together.
 """
 
-import io
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from PIL import Image
-
 from hncseg.arrays import Array
 from hncseg.errors import InputError
 from hncseg.image.hints import BACKGROUND, UNMARKED
 from hncseg.io.images import read_fields, read_image
-from hncseg.io.png import sign_png
+from hncseg.io.png import encode_palette_png
 from hncseg.io.scribbles import read_scribbles
 from hncseg.pipeline.job import Job
 from hncseg.pipeline.provenance import digest
@@ -67,10 +64,8 @@ def scribbles_path(job: Job) -> Path:
 
 def encode_scribbles(labels: Array, record: Record) -> bytes:
     """Return labels as a PNG of coloured strokes on transparency."""
-    image, file = Image.fromarray(labels), io.BytesIO()
-    image.putpalette(PALETTE)
-    image.save(file, "png", transparency=UNMARKED)
-    return sign_png(file.getvalue(), comment=json.dumps(asdict(record)))
+    comment = json.dumps(asdict(record))
+    return encode_palette_png(labels, PALETTE, comment=comment, transparency=UNMARKED)
 
 
 def read_earlier(document: Document) -> Earlier | None:

@@ -27,8 +27,11 @@ FRAMES = {
 }
 
 
+OPTIONS = {}  # of every mask
+
+
 def mask_of(image, **hints):
-    return hncseg.segment(image, **hints).mask
+    return hncseg.segment(image, **hints, **OPTIONS).mask
 
 
 def as_jpeg(image):
@@ -118,7 +121,9 @@ def main():
     parser.add_argument(
         "--held-out", action="store_true", help="skip the photos that were fitted on"
     )
+    parser.add_argument("--model", help="for all checks but confidence")
     arguments = parser.parse_args()
+    OPTIONS["model"] = arguments.model
     threadpool_limits(1)
     photos = [
         p for data in arguments.data for p in read_set(data) if p.held_out or not arguments.held_out

@@ -17,6 +17,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import maxflow
@@ -99,8 +100,10 @@ def chain(options):
 
 def yardstick(options):
     """Edge arrays to all levels, beside the yardstick."""
-    sys.path.insert(0, str(options.yardstick.parent))
-    peer = importlib.import_module(options.yardstick.stem)
+    folder = tempfile.TemporaryDirectory()  # for its cache
+    shutil.copy(options.yardstick, Path(folder.name, "peer.py"))
+    sys.path.insert(0, folder.name)
+    peer = importlib.import_module("peer")
 
     def peer_levels(task):
         q = np.bincount(task.u, task.w, task.n) + np.bincount(task.v, task.w, task.n)
@@ -110,7 +113,8 @@ def yardstick(options):
     for side in options.sides:
         photos = PHOTOS[: 4 if side < 300 else 2]
         tasks = (problem(grey(photo, side), *kind) for photo in photos for kind in KINDS)
-        gains = [seconds(peer_levels, task)[0] / seconds(task.chain)[0] for task in tasks]
+        best_of = partial(seconds, repeat=3 if side < 300 else 1)
+        gains = [best_of(peer_levels, task)[0] / best_of(task.chain)[0] for task in tasks]
         print(f"At {side}², {geometric_mean(gains):.2f} times as fast; at least {min(gains):.2f}.")
 
 
@@ -225,11 +229,7 @@ def ramp(options):
         task = problem(np.zeros((side, side)), "points", "exponential", 4)
         graph = task._replace(w=task.w * 1e-6).graph()
         time, found = seconds(hncseg.parametric_cut, graph, [], [], np.ones(task.n), costs)
-        own, chain = seconds(problem(image, "points", "gaussian", 4).chain)
-        print(
-            f"At {side}², {time:.2f} s for {len(found.breakpoints):,} breakpoints; "
-            f"its own pixel graph takes {own:.2f} s for {len(chain.breakpoints):,}."
-        )
+        print(f"At {side}², {time:.2f} s for {len(found.breakpoints):,} breakpoints.")
 
 
 def first(options):

@@ -1,23 +1,20 @@
 """Evidence for the cut: from a picture and its marks to the log odds of each cell."""
 
-from typing import Protocol, Self
+from typing import Protocol
 
 from hncseg.arrays import Floats
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Marks
-from hncseg.image.scene import Scene
 
 
 class Evidence(Protocol):
     """One source. `hncseg.image.costs.blend` lists them all, and blends them by their trust.
 
+    It measures as little as `trust` needs until it is asked for more.
+
     A background mark may lower the odds, and change nothing else. The cut is monotone in its
     costs, so such a mark never grows the mask.
     """
-
-    @classmethod
-    def of(cls, scene: Scene, marks: Marks) -> Self:
-        """Measure as little of the scene as `trust` needs."""
 
     @property
     def grid(self) -> WorkingGrid:

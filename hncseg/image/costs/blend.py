@@ -1,5 +1,6 @@
 """All the evidence for a scene, blended, so that no small change flips it to another reading."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,11 +11,23 @@ from hncseg.image.costs import Evidence
 from hncseg.image.costs.cutout import Cutout
 from hncseg.image.costs.field import Field
 from hncseg.image.costs.photo import Photo
+from hncseg.image.features.networks.checkpoints import folders_of
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Marks
 from hncseg.image.scene import Scene
+from hncseg.options import ObjectGoal
 
-SOURCES: tuple[type[Evidence], ...] = (Photo, Field, Cutout)  # the most general first
+
+def sources_of(scene: Scene, marks: Marks, goal: ObjectGoal) -> Iterator[Evidence]:
+    """Give the sources, the most general first."""
+    yield (photo := Photo.of(scene, marks))
+    if goal.model:
+        folders_of(goal.weights)  # which tells what is missing, before an import could fail
+        from hncseg.image.costs.network import Network
+
+        yield Network.beside(photo, goal)
+    yield Field.of(scene, marks)
+    yield Cutout(scene)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +38,9 @@ class Blend:
     grid: WorkingGrid
 
     @classmethod
-    def of(cls, scene: Scene, marks: Marks) -> Self:
+    def of(cls, scene: Scene, marks: Marks, goal: ObjectGoal) -> Self:
         """Ask each source. The grid is that of the last one that has the greater say."""
-        sources = [source.of(scene, marks) for source in SOURCES]
+        sources = list(sources_of(scene, marks, goal))
         trusted = [(source, trust) for source in sources if (trust := source.trust(marks))]
         leading = [source for source, trust in trusted if trust > 1 / 2] or sources[:1]
         return cls(trusted, leading[-1].grid)

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -20,10 +19,6 @@ class Cutout:
     or, without hints, a shape that no lens or crop gives."""
 
     scene: Scene
-
-    @classmethod
-    def of(cls, scene: Scene, marks: Marks) -> Self:
-        return cls(scene)
 
     @property
     def grid(self) -> WorkingGrid:

@@ -48,14 +48,19 @@ class ObjectScale:
     def of(cls, scene: Scene, grid: WorkingGrid, diameter: float) -> Self:
         """Measure the contrast, and take off what light remains by a top-hat filter."""
         contrast = Contrast.of(scene, grid, max(FINE * diameter, LEAST_BLUR), one_kind=True)
-        steps, blur = steps_of(grid), 2 * max(FINE * diameter, LEAST_BLUR)
-        reach = tuple((BACKGROUND_WIDTH * diameter / 2 / steps).astype(int).tolist())
+        reach = tuple((BACKGROUND_WIDTH * diameter / 2 / steps_of(grid)).astype(int).tolist())
         light = np.maximum(grown(-grown(-contrast.values, reach), reach), 0)
         values = contrast.values - ndimage.uniform_filter(light, [2 * each + 1 for each in reach])
-        smooth, laplacian = blurred(values, grid, blur), np.zeros_like(values)
-        for axis, step in enumerate(steps):
+        return cls.around(replace(contrast, values=values), diameter)
+
+    @classmethod
+    def around(cls, contrast: Contrast, diameter: float) -> Self:
+        """Take a contrast as it is."""
+        blur, values = 2 * max(FINE * diameter, LEAST_BLUR), contrast.values
+        smooth, laplacian = blurred(values, contrast.grid, blur), np.zeros_like(values)
+        for axis, step in enumerate(steps_of(contrast.grid)):
             laplacian += ndimage.correlate1d(smooth, [1, -2, 1], axis) * float(blur / step) ** 2
-        return cls(replace(contrast, values=values), diameter, smooth, laplacian)
+        return cls(contrast, diameter, smooth, laplacian)
 
     def foreground(self, within: Integers | None = None) -> Foreground:
         """Return what stands out of the ground, or of the parts it is `within`, less creases."""

@@ -19,7 +19,7 @@ def require_memory(
     if factored:  # each of the eigensolver's two factors fills in as n log n
         edges += 2 * math.log2(n_nodes)
     needed = n_nodes * edges * BYTES_PER_EDGE
-    free = _free_bytes()
+    free = free_bytes()
     if needed > free:
         raise InputError(
             f"the full graph needs about {needed / 2**30:.1f} GiB of memory, and "
@@ -27,7 +27,8 @@ def require_memory(
         )
 
 
-def _free_bytes() -> int:
+def free_bytes() -> int:
+    """Return how much memory this process could still take."""
     import psutil
 
     limit = CONTAINER_LIMIT.read_text().strip() if CONTAINER_LIMIT.exists() else "max"

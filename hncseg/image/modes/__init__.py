@@ -15,6 +15,7 @@ MODES: dict[type[Goal], str] = {
     options.InstancesGoal: "instances:InstancesMode",
     options.RegionsGoal: "regions:RegionsMode",
     options.ClassesGoal: "classes:ClassesMode",
+    options.ExamplesGoal: "examples:ExamplesMode",
     options.PlainGoal: "plain.mode:PlainMode",
 }
 
@@ -30,7 +31,7 @@ def mode_for(goal: Goal, hints: Hints) -> tuple[type[Mode[Any, Any]], Goal]:
 
 def _asks_for_classes(goal: Goal, hints: Hints) -> bool:
     """Whether scribbles come with `regions`, or have more labels than object and background."""
-    if hints.scribbles is None or isinstance(goal, options.InstancesGoal):
+    if hints.scribbles is None or isinstance(goal, options.InstancesGoal | options.ExamplesGoal):
         return False
     if isinstance(goal, options.RegionsGoal):
         return True

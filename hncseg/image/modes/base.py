@@ -1,11 +1,16 @@
 """What every mode provides: a grid, features, costs, a graph and a rule for choosing."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from copy import replace
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
+
 from hncseg.arrays import Array, Floats, Integers
 from hncseg.graph import Graph
+from hncseg.image.grid.window import Window, seen_from
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Marks
 from hncseg.image.result import Segmentation
@@ -58,6 +63,7 @@ class Mode[Goal, Features](ABC):
     """
 
     many_labels: ClassVar[bool] = False  # whether scribbles name more than object and background
+    leaves_out_frames: ClassVar[bool] = True
 
     scene: Scene
     marks: Marks
@@ -67,6 +73,10 @@ class Mode[Goal, Features](ABC):
     @abstractmethod
     def grid(self) -> WorkingGrid:
         """Return the grid to work on."""
+
+    def tiles(self, grid: WorkingGrid) -> Iterator[tuple[Window, WorkingGrid]]:
+        """Give each part of the grid that is cut by itself, and the grid around it to cut it on."""
+        yield grid.window, grid
 
     @abstractmethod
     def features(self, grid: WorkingGrid) -> Features:
@@ -87,3 +97,15 @@ class Mode[Goal, Features](ABC):
     def reviewed(self, result: Segmentation) -> Segmentation:
         """Amend the result with what shows only at full size."""
         return result
+
+
+def stitched(grid: WorkingGrid, parts: list[tuple[Window, Window, Choice]]) -> Choice:
+    """Join the choices for the tiles of a grid of pixels, each made in a window around its tile."""
+    first = parts[0][-1]
+    if len(parts) == 1:
+        return first
+    cells, confidence = np.empty(grid.shape, first.cells.dtype), 0.0
+    for tile, window, choice in parts:
+        cells[tile] = choice.cells[seen_from(tile, window)]
+        confidence += (choice.confidence or 0) * cells[tile].size / cells.size
+    return replace(first, cells=cells, confidence=confidence)

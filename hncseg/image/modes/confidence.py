@@ -13,9 +13,10 @@ from hncseg.image.modes.odds_chain import OddsChain
 from hncseg.image.weights import fitted
 
 
-def confidence(chain: OddsChain, mask: Mask, marks: Marks) -> float:
-    """Return a number from 0 to 1."""
-    return float(belief(log_odds(fitted("confidence"), confidence_cues(chain, mask, marks))))
+def confidence(chain: OddsChain, mask: Mask, marks: Marks, model: str | None) -> float:
+    """Return a number from 0 to 1. The odds of a pretrained `model` have weights of their own."""
+    weights = fitted("network confidence" if model else "confidence")
+    return float(belief(log_odds(weights, confidence_cues(chain, mask, marks))))
 
 
 def confidence_cues(chain: OddsChain, mask: Mask, marks: Marks) -> dict[str, float]:

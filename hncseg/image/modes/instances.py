@@ -16,7 +16,8 @@ from hncseg.graph import Graph
 from hncseg.image.costs.field import MOST_CELLS, Field
 from hncseg.image.features.clumps import Clumps
 from hncseg.image.features.combining import log_odds
-from hncseg.image.features.foreground import SURE
+from hncseg.image.features.contrast import LEAST_BLUR, Contrast, blurred
+from hncseg.image.features.foreground import SURE, Foreground
 from hncseg.image.features.scale import ObjectScale, typical_diameter
 from hncseg.image.grid.groups import renumbered
 from hncseg.image.grid.memory import require_memory
@@ -132,6 +133,19 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
         tone = "bright" if tones[mask].mean() >= tones.mean() else "dark"
         debris = f"; {n_debris} left out as debris" if n_debris else ""
         return f"Objects were taken to be {tone} and about {self.diameter:.0f} pixels wide{debris}."
+
+
+def split_mask(mask: Mask, grid: WorkingGrid, diameter: float | None) -> Integers:
+    """Label the objects of a mask that is already known, parting them by its shape alone."""
+    if not mask.any():
+        return np.zeros(mask.shape, np.int32)
+    values = blurred(mask.astype(np.float32), grid, LEAST_BLUR)
+    contrast = Contrast(grid, np.ones(mask.shape, bool), values, 0.01, LEAST_BLUR)
+    diameter = diameter or max(
+        typical_diameter(Foreground(contrast, values, mask.view(np.uint8))), 2
+    )
+    clumps = Clumps.of(ObjectScale.around(contrast, diameter), mask, 2 * mask.ndim)
+    return clumps.split(lambda _, necks: log_odds(fitted("same object"), necks.cues))
 
 
 def _in_doubt(odds: Floats | None) -> Mask:

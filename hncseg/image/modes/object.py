@@ -54,7 +54,7 @@ class ObjectMode(Mode[ObjectGoal, Outlines]):
         return replace(
             choice,
             nc=normalized_cut(task.features.similarity_graph(), choice.cells),
-            confidence=confidence(chain, choice.cells, self.marks),
+            confidence=confidence(chain, choice.cells, self.marks, self.goal.model),
             alternatives=tuple(map(chain.choice, betas)),
             notes=tuple(notes),
         )
@@ -66,4 +66,4 @@ class ObjectMode(Mode[ObjectGoal, Outlines]):
 
     @cached_property
     def _evidence(self) -> Blend:
-        return Blend.of(self.scene, self.marks)
+        return Blend.of(self.scene, self.marks, self.goal)

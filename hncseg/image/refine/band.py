@@ -44,6 +44,8 @@ class Refiner:
         as costs.
         """
         grid, last = self.grid, self.scene.grid(most_cells, self.grid.window)
+        if grid.are_pixels:
+            return labels
         labels = nearest_known(labels, self.scene.present(grid))
         zoom = np.maximum(np.divide(last.shape, grid.shape), 1)
         # A step multiplies the cells by the same number in any dimension.

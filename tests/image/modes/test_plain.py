@@ -177,7 +177,7 @@ def test_the_spectral_method_shrinks_a_volume_along_its_fine_axes(monkeypatch):
 
 def test_the_spectral_method_shrinks_sooner_and_counts_its_factors(monkeypatch):
     monkeypatch.setattr(plain, "MOST_SPECTRAL_PIXELS", 600)
-    monkeypatch.setattr("hncseg.image.grid.memory._free_bytes", lambda: 2400 * 1000)
+    monkeypatch.setattr("hncseg.image.grid.memory.free_bytes", lambda: 2400 * 1000)
     assert hncseg.segment(photo(), method="spectral").working_shape == (20, 30)
     assert hncseg.segment(photo(), criterion="nc", exact=True).working_shape == (40, 60)
     with pytest.raises(InputError, match="memory"):
