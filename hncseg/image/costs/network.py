@@ -67,7 +67,7 @@ class Network:
         readings, square = self.readings(marks), self.view.grid
         odds = readings.odds()
         objections = self._objections(marks, (odds > 0) & ~readings.inside)
-        odds = np.min([odds, *(readings.corrected(odds, each).odds[0] for each in objections)], 0)
+        odds = np.min([odds, *(readings.without(odds, each) for each in objections)], 0)
         return {
             "sam": square.resampled(odds, grid),
             "subject": square.resampled(readings.subject, grid),

@@ -53,6 +53,14 @@ class Readings:
         points, box = self.prompts[0]
         return self.encoding.masks(points, outside, box, odds)
 
+    def without(self, odds: Floats, outside: Floats) -> Floats:
+        """Return the correction that gives up these points and, if in doubt, least besides."""
+        masks = self.corrected(odds, outside)
+        held = masks.odds > 0
+        kept = (held & (odds > 0)).sum(axis=(1, 2)) / np.count_nonzero(odds > 0)
+        ignored = held[:, *(outside * odds.shape).astype(int).T].mean(axis=1)
+        return masks.odds[np.argmax(kept + masks.scores - ignored)]
+
     def odds(self) -> Floats:
         """Mix the masks. A doubt between a part and the whole stays, for the chain to offer."""
         masks = self.masks()
