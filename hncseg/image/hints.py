@@ -85,18 +85,22 @@ class Hints:
 class Marks:
     """Hints on a picture's pixels, as a label each. Object and background are the labels 1 and 2.
 
-    All that lies outside the `box` is background, unless it is marked otherwise.
+    All that lies outside the `box` is background, unless it is marked otherwise. `clicks` are
+    the places of the points on the object, in the order given, unless there are scribbles too.
     """
 
     labels: Integers
     box: Window | None = None
     are_given: bool = True
+    clicks: tuple[tuple[int, ...], ...] = ()
 
     @classmethod
     def of(cls, hints: Hints, shape: tuple[int, ...], *, many_labels: bool = False) -> Self:
         """Check the hints against a picture's shape, and draw them."""
         box = None if hints.box is None else hints.box_slices(shape)
-        return cls(hints.marks(shape, many_labels=many_labels), box, bool(hints))
+        labels = hints.marks(shape, many_labels=many_labels)
+        clicks = [_pixel_at(point, shape) for point in hints.fg if hints.scribbles is None]
+        return cls(labels, box, bool(hints), tuple(clicks))
 
     def cropped(self, window: Window) -> Self:
         """Return the marks of a window, counted from its corner."""
@@ -104,7 +108,10 @@ class Marks:
         if labels.shape == self.labels.shape:
             return self
         box = self.box and seen_from(self.box, window)
-        return type(self)(np.ascontiguousarray(labels), box, self.are_given)
+        places = np.reshape(self.clicks, (-1, labels.ndim)) - [side.start for side in window]
+        places = places[((places >= 0) & (places < labels.shape)).all(axis=1)]
+        clicks = tuple(map(tuple, places.tolist()))
+        return type(self)(np.ascontiguousarray(labels), box, self.are_given, clicks)
 
     @cached_property
     def inside(self) -> Mask | None:

@@ -85,7 +85,7 @@ def learn(
             unmarked.append((sight, tile, places, sight.rows(measured, tile, places)))
             steps.append(_mean_squared_step(measured.levels[0][: measure.axes.shape[1]]))
     marked, rows = Samples.joined(*stroked), np.concatenate([each[-1] for each in unmarked])
-    classes, perceptron = trained_on(marked, evenness=1)
+    classes, perceptron = trained_on(marked, measure, evenness=1)
     if len(classes) < 2:
         raise InputError(f"the examples show only class {classes[0]}; mark at least two")
 
@@ -107,7 +107,7 @@ def learn(
     labels = np.concatenate([_cut(sight, tile, goal)[at] for sight, tile, at, _ in unmarked])
     marked = marked._replace(say=marked.say * max(len(rows), 1) / 2 / marked.say.sum())
     samples = Samples.joined(marked, Samples(rows, labels, np.ones(len(rows))))
-    perceptron = trained_on(samples, EVENNESS)[1]
+    perceptron = trained_on(samples, measure, EVENNESS)[1]
     return replace(classifier, perceptron=perceptron, samples=_thinned(samples))
 
 

@@ -16,7 +16,10 @@ from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.picture import Picture
 from hncseg.options import ModelOptions
 
+# A roughness that varies less than this in the examples may still do so in other pictures.
+LEAST_ROUGHNESS = 0.6
 JUDGED = 2000  # pixels of a tile that its confidence is taken from
+MOST_STROKED = 2000  # pixels of a class that a tile gives for training
 
 type Colour = tuple[int, ...]
 
@@ -147,14 +150,19 @@ def stroke_samples(sight: Sight, measured: Measured, window: Window, strokes: In
     labels, valid = strokes[window], sight.picture.valid
     marked = np.flatnonzero(labels if valid is None else labels * valid[window])
     counts = np.bincount(labels.take(marked), minlength=1)
-    say = np.maximum(counts / JUDGED, 1)[labels.take(marked)]
+    say = np.maximum(counts / MOST_STROKED, 1)[labels.take(marked)]
     kept = np.random.default_rng(0).random(len(marked)) * say < 1
     places = np.unravel_index(marked[kept], labels.shape)
     return Samples(sight.rows(measured, window, places), labels[places], say[kept])
 
 
-def trained_on(samples: Samples, evenness: float) -> tuple[tuple[int, ...], Perceptron]:
+def trained_on(
+    samples: Samples, measure: Measure, evenness: float
+) -> tuple[tuple[int, ...], Perceptron]:
     """Return the classes and their classifier. At an `evenness` of 1, all count alike."""
     labels, classes = np.unique(samples.labels, return_inverse=True)
     chances = samples.say / np.bincount(classes, samples.say)[classes] ** evenness
-    return tuple(labels.tolist()), Perceptron.trained(samples.rows, classes, chances)
+    spreads, tones = samples.rows.std(axis=0), measure.space.tone_columns(measure.axes.shape[1])
+    units = np.maximum(spreads, np.float32(LEAST_ROUGHNESS))
+    units[tones] = (spreads[tones] + 0.02) * 2 / len(labels)  # more classes lie closer together
+    return tuple(labels.tolist()), Perceptron.trained(samples.rows, classes, chances, units)

@@ -9,7 +9,7 @@ import numpy as np
 from hncseg.arrays import Floats, Mask
 from hncseg.errors import InputError
 from hncseg.image.costs.photo import Photo
-from hncseg.image.costs.prompts import corners_of, points_by_part, points_on
+from hncseg.image.costs.prompts import MOST_POINTS, corners_of, points_by_part, points_on
 from hncseg.image.costs.readings import Prompt, Readings
 from hncseg.image.costs.subject import patch_grid, subject_odds
 from hncseg.image.features.combining import log_odds
@@ -17,7 +17,7 @@ from hncseg.image.features.networks.sam import STRIDES
 from hncseg.image.features.networks.view import View
 from hncseg.image.grid.window import bounds, seen_from, sizes_of, whole, widened
 from hncseg.image.grid.working import WorkingGrid
-from hncseg.image.hints import Marks
+from hncseg.image.hints import UNMARKED, Marks
 from hncseg.image.refine.marks import marked_parts
 from hncseg.image.weights import fitted
 from hncseg.options import MODELS, ObjectGoal
@@ -61,13 +61,20 @@ class Network:
     def cues(self, marks: Marks, grid: WorkingGrid, earlier: Floats) -> dict[str, Floats]:
         """Return the log odds that are weighed against each other in each cell.
 
-        Each background mark is put to SAM by itself, and the lowest odds count. So none of them
-        can undo what another has done.
+        The first click names the object, and later ones can only add to it. Each background mark
+        is put to SAM by itself and the lowest odds count, so none can undo what another has done.
         """
-        readings, square = self.readings(marks), self.view.grid
+        square, labels = self.view.grid, marks.labels.copy()
+        later = [] if marks.box else [at for at in marks.clicks if at != marks.clicks[0]]
+        for place in later:
+            labels[place] = UNMARKED
+        readings = self.readings(replace(marks, labels=labels))
         odds = readings.odds()
-        objections = self._objections(marks, (odds > 0) & ~readings.inside)
-        odds = np.min([odds, *(readings.without(odds, each) for each in objections)], 0)
+        for place in later[: MOST_POINTS - 1]:
+            readings = readings.clicked(np.add(place, 0.5) / labels.shape)
+            odds = readings.extended(odds)
+        objections = self._objections(marks, (odds > 0) & ~marks.seeds(square)[0])
+        odds = np.min([odds, *(readings.without(odds, each) for each in objections)], axis=0)
         return {
             "sam": square.resampled(odds, grid),
             "subject": square.resampled(readings.subject, grid),

@@ -11,7 +11,7 @@ from hncseg.arrays import Floats, Integers
 
 HIDDEN, STEPS, BATCH = 32, 500, 256
 RATE, DECAY = 0.01, 5e-3
-# Noise of this many standard deviations on every feature keeps it from leaning on any few. That
+# Noise of this many units on every feature keeps it from leaning on any few. That
 # is what carries over to pictures under other light.
 NOISE = 0.7
 
@@ -25,10 +25,12 @@ class Perceptron(NamedTuple):
     second_bias: Floats
 
     @classmethod
-    def trained(cls, rows: Floats, classes: Integers, chances: Floats) -> Self:
-        """Fit classes from 0 with Adam, drawing each row by its chance. It is deterministic."""
+    def trained(cls, rows: Floats, classes: Integers, chances: Floats, spreads: Floats) -> Self:
+        """Fit classes from 0 with Adam, drawing each row by its chance. It is deterministic.
+
+        Each feature is taken in units of its entry in `spreads`.
+        """
         rng, means = np.random.default_rng(0), rows.mean(axis=0)
-        spreads = np.maximum(rows.std(axis=0), np.float32(0.01))
         n_features, n_classes = rows.shape[1], int(classes.max()) + 1
         rows, truths = (rows - means) / spreads, np.eye(n_classes, dtype=np.float32)[classes]
         hidden = HIDDEN + 2 * (n_classes - 2)

@@ -1,18 +1,22 @@
 """SAM's masks for several prompts, weighed by how well each fits all else that is known."""
 
+from copy import replace
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from hncseg.arrays import Floats, Mask
+from hncseg.arrays import Floats, Integers, Mask
 from hncseg.image.costs.meanfield import belief
-from hncseg.image.costs.prompts import NO_POINTS
+from hncseg.image.costs.prompts import NO_POINTS, corners_of
 from hncseg.image.features.combining import log_odds
 from hncseg.image.features.networks.sam import ANSWERS, Encoding, Masks
+from hncseg.image.grid.window import bounds
 from hncseg.image.weights import fitted
 
 DECISIVENESS = 2  # a mixture of several masks is worse, on average, than the likeliest one
+COLLAPSE = 0.05  # of a mask's area
+SETTLED = 2  # log odds above which a click tells SAM nothing new
 SUREST = 1e-4  # how near a belief may come to 0 or 1
 
 
@@ -53,13 +57,34 @@ class Readings:
         points, box = self.prompts[0]
         return self.encoding.masks(points, outside, box, odds)
 
+    def clicked(self, point: Floats) -> Readings:
+        """Return these readings with one more point on the object."""
+        prompts = [each._replace(points=np.vstack([each.points, point])) for each in self.prompts]
+        return replace(self, prompts=prompts)
+
+    def extended(self, odds: Floats) -> Floats:
+        """Return a mask with what the latest point adds, if it does not hold that already."""
+        if odds[*self._cells(self.prompts[0].points[-1])] > SETTLED:
+            return odds
+        return np.maximum(odds, self.corrected(odds, NO_POINTS).odds[0])
+
     def without(self, odds: Floats, outside: Floats) -> Floats:
         """Return the correction that gives up these points and, if in doubt, least besides."""
-        masks = self.corrected(odds, outside)
-        held = masks.odds > 0
-        kept = (held & (odds > 0)).sum(axis=(1, 2)) / np.count_nonzero(odds > 0)
-        ignored = held[:, *(outside * odds.shape).astype(int).T].mean(axis=1)
-        return masks.odds[np.argmax(kept + masks.scores - ignored)]
+        points, claimed = self.prompts[0].points, odds > 0
+
+        def mildest(masks: Masks) -> tuple[Floats, float]:
+            held = masks.odds > 0
+            kept = (held & claimed).sum(axis=(1, 2)) / claimed.sum()
+            ignored = held[:, *self._cells(outside)].mean(axis=1)
+            missed = ~held[:, *self._cells(points)].all(axis=1)
+            best = np.argmax(kept + masks.scores - ignored - missed)
+            return masks.odds[best], kept[best]
+
+        less, kept = mildest(self.corrected(odds, outside))
+        if kept < COLLAPSE:  # to a speck around the object's point, from which a box keeps SAM
+            box = corners_of(bounds(claimed), odds.shape)
+            less, _ = mildest(self.encoding.masks(points, outside, box, odds))
+        return less
 
     def odds(self) -> Floats:
         """Mix the masks. A doubt between a part and the whole stays, for the chain to offer."""
@@ -98,3 +123,6 @@ class Readings:
             cues[f"within {name}"] = held @ beliefs / areas
             cues[f"covers {name}"] = held @ beliefs / (beliefs.sum() + 1)
         return cues
+
+    def _cells(self, points: Floats) -> Integers:
+        return (points * self.inside.shape).astype(np.intp).T

@@ -1,4 +1,4 @@
-"""Each pixel's tone, slope and curvature at doubling scales, from a pyramid.
+"""Each pixel's tone, and its slope and curvature at doubling scales, from a pyramid.
 
 None of them changes under a turn or a flip. All are local, so a window with a margin of `REACH`
 has the very features that it has in the whole picture.
@@ -43,7 +43,9 @@ class ScaleSpace:
     def levels(self, planes: Floats) -> Iterator[Floats]:
         """Give each level's features on its own grid. Like channels, they are on the first axis."""
         pooled = planes[:0]
-        for finer, strides in itertools.pairwise([self.strides[0], *self.strides]):
+        for level, (finer, strides) in enumerate(
+            itertools.pairwise([self.strides[0], *self.strides])
+        ):
             planes, pooled = (_halved(each, finer, strides) for each in (planes, pooled))
             lengths = np.multiply(self.spacing, strides)
             sharp = _blurred(planes)
@@ -51,9 +53,17 @@ class ScaleSpace:
             own = _derivatives(planes, lengths / lengths.min())
             # How rough the finer levels are around here tells textures apart.
             pooled = _blurred(_blurred(pooled))
+            # Tones from further away would teach which classes happen to be neighbours.
             rough = np.concatenate([own, pooled])
-            yield np.concatenate([sharp, np.arcsinh(rough / np.float32(KNEE))])
+            yield np.concatenate(
+                [sharp if level < 2 else sharp[:0], np.arcsinh(rough / np.float32(KNEE))]
+            )
             pooled = np.concatenate([pooled, abs(own[:: len(planes)])[:2]])
+
+    @staticmethod
+    def tone_columns(n_planes: int) -> Integers:
+        """Return where the tones are in a row. All else tells how rough the picture is."""
+        return np.r_[:n_planes, 4 * n_planes : 5 * n_planes]
 
     def rows(self, levels: list[Floats], places: tuple[Integers, ...]) -> Floats:
         """Return all features of some pixels, from the cells that hold them."""

@@ -151,7 +151,7 @@ class ExamplesMode(Mode[ExamplesGoal, Doubts]):
         # Whole strokes get a third of the say, and a few clicks little.
         share = min(len(own.say) / 1000, 1 / 2) * examples.samples.say.sum() / (own.say.sum() or 1)
         samples = Samples.joined(examples.samples, own._replace(say=own.say * share))
-        classes, perceptron = trained_on(samples, EVENNESS)
+        classes, perceptron = trained_on(samples, examples.measure, EVENNESS)
         return replace(examples, classes=classes, perceptron=perceptron)
 
     @property
