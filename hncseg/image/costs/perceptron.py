@@ -14,6 +14,8 @@ RATE, DECAY = 0.01, 5e-3
 # Noise of this many units on every feature keeps it from leaning on any few. That
 # is what carries over to pictures under other light.
 NOISE = 0.7
+# This share of the rows lose their later, coarser features, as in a picture of one class alone.
+ERASED = 0.12
 
 
 class Perceptron(NamedTuple):
@@ -37,11 +39,15 @@ class Perceptron(NamedTuple):
         weights = cls(*_layer(rng, n_features, hidden), *_layer(rng, hidden, n_classes))
         drifts, sizes = ([np.zeros_like(each) for each in weights] for _ in range(2))
         noise = NOISE * rng.standard_normal((17 * BATCH, n_features), np.float32)
+        erased = np.zeros((BATCH, n_features), bool)
+        for row in erased[: int(ERASED * BATCH)]:
+            row[rng.integers(n_features // 5, 4 * n_features // 5) :] = True
         n_steps = STEPS + 20 * (n_classes - 2)
         batches = rng.choice(len(rows), (n_steps, BATCH), p=chances / chances.sum())
         for step, batch in enumerate(batches):
             some_noise = noise[rng.integers(16 * BATCH) :][:BATCH]
-            slopes = weights._slopes(rows[batch] + some_noise, truths[batch])
+            drawn = np.where(erased, -means / spreads, rows[batch]) + some_noise
+            slopes = weights._slopes(drawn, truths[batch])
             rate = RATE * (1 - step / n_steps) * (1 - 0.99 ** (step + 1)) ** 0.5
             for values, slope, drift, size in zip(weights, slopes, drifts, sizes, strict=True):
                 drift += 0.1 * (slope - drift)
