@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import ndimage
 
 from hncseg.arrays import Floats, Integers, Mask
 from hncseg.image.features.contrast import blurred, steps_of
 from hncseg.image.features.foreground import sides_of
 from hncseg.image.features.scale import ObjectScale
+from hncseg.image.grid.filters import depths_in
 from hncseg.image.grid.groups import joined, largest
 from hncseg.image.grid.lattice import Lattice
 
@@ -42,7 +42,7 @@ class Clumps:
         """
         contrast, grid = scale.contrast, scale.contrast.grid
         lattice = grid.lattice(neighbors, mask)
-        depths = ndimage.distance_transform_edt(mask, steps_of(grid)).astype(np.float32)
+        depths = depths_in(mask, steps_of(grid))
         heights = np.maximum(scale.smooth[mask], contrast.noise)  # filled holes may lie lower
         altitudes, u, v = blurred(depths, grid, contrast.blur)[mask] * heights, lattice.u, lattice.v
         climbs = (altitudes[v] - altitudes[u]) / lattice.lengths

@@ -6,10 +6,10 @@ from statistics import NormalDist
 from typing import Self
 
 import numpy as np
-from scipy import ndimage
 
 from hncseg.arrays import Array, Floats, Mask
 from hncseg.image.features.background import ROUNDING, principal_contrast, without_background
+from hncseg.image.grid.filters import gaussian
 from hncseg.image.grid.neighborhood import grown
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.scene import Scene
@@ -81,8 +81,7 @@ def steps_of(grid: WorkingGrid) -> Floats:
 
 def blurred(values: Floats, grid: WorkingGrid, blur: float) -> Floats:
     """Blur by a Gaussian that is `blur` cells wide. Channels, if there are any, are last."""
-    axes = range(len(grid.shape))
-    return ndimage.gaussian_filter(values, blur / steps_of(grid), truncate=3, axes=axes)
+    return gaussian(values, blur / steps_of(grid))
 
 
 def weighted_median(values: Array, weights: Floats) -> float:

@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from hncseg.arrays import Array, Floats, Integers, Mask
 from hncseg.image.features.contrast import SIGNIFICANT, Contrast, steps_of, weighted_median
+from hncseg.image.grid.filters import correlated
 from hncseg.image.grid.groups import largest
 from hncseg.image.grid.neighborhood import grown, outline_of
 from hncseg.image.grid.paths import between, flooded
@@ -61,7 +62,7 @@ def object_cues(contrast: Contrast, labels: Integers) -> dict[str, Floats]:
     values = np.maximum(contrast.values[inside], contrast.noise)
     heights = np.bincount(part, values) / areas
     squares = sum(
-        ndimage.correlate1d(contrast.values, np.array([-1, 0, 1]) / (2 * step), axis)[inside] ** 2
+        correlated(contrast.values, np.array([-1, 0, 1]) / (2 * step), axis)[inside] ** 2
         for axis, step in enumerate(steps_of(contrast.grid))
     )
     slopes = (np.bincount(part, np.sqrt(squares) * rim) + contrast.noise) / rims
@@ -81,6 +82,15 @@ def rim_of(labels: Array) -> Mask:
     """Return the outlines within each slice, so that a volume's cues are like a picture's."""
     slices = labels.reshape(-1, *labels.shape[-2:])
     return np.reshape([outline_of(each) for each in slices], labels.shape)
+
+
+def holes_of(outside: Mask) -> Integers:
+    """Label the parts of the background that reach no side of the picture."""
+    gaps, count = ndimage.label(outside)
+    numbers = np.arange(count + 1, dtype=gaps.dtype)
+    for axis in (-2, -1):
+        numbers[gaps.take([0, -1], axis)] = 0
+    return numbers.take(gaps)
 
 
 def sides_of(counts: Integers, contrast: Contrast) -> Floats:
@@ -107,10 +117,9 @@ def _thresholds(contrast: Contrast, level: float) -> Floats:
 
 def _shading(outside: Mask, values: Floats, thresholds: Floats) -> Mask:
     """Return the holes that are nearer to the level of their outline than to the background."""
-    gaps = ndimage.label(outside)[0]
-    gap = gaps[outside]
-    halves = np.bincount(gap, minlength=1) * largest(gap, thresholds[outside]) / 2
-    is_shading = np.bincount(gap, values[outside], 1) > halves
-    for axis in (-2, -1):
-        is_shading[gaps.take([0, -1], axis)] = False
-    return is_shading[gaps]
+    holes = holes_of(outside)
+    inside = holes > 0
+    hole = holes[inside]
+    halves = np.bincount(hole, minlength=1) * largest(hole, thresholds[inside]) / 2
+    inside[inside] = (np.bincount(hole, values[inside], 1) > halves)[hole]
+    return inside

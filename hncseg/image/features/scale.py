@@ -9,6 +9,7 @@ from scipy import ndimage
 from hncseg.arrays import Floats, Integers
 from hncseg.image.features.contrast import LEAST_BLUR, Contrast, blurred, steps_of, weighted_median
 from hncseg.image.features.foreground import Foreground, object_cues, rim_of, sides_of
+from hncseg.image.grid.filters import correlated, depths_in
 from hncseg.image.grid.neighborhood import grown
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.scene import Scene
@@ -26,7 +27,7 @@ def typical_diameter(foreground: Foreground) -> float:
     contrast, inside = foreground.contrast, foreground.parts > 0
     if inside.all() or not inside.any():
         return 0.0
-    depths = ndimage.distance_transform_edt(inside, steps_of(contrast.grid))
+    depths = depths_in(inside, steps_of(contrast.grid))
     centres = inside & (depths == grown(depths))
     radii, heights = depths[centres], np.maximum(contrast.values[centres], contrast.noise)
     return 2 * weighted_median(radii, radii * heights**2)
@@ -59,7 +60,7 @@ class ObjectScale:
         blur, values = 2 * max(FINE * diameter, LEAST_BLUR), contrast.values
         smooth, laplacian = blurred(values, contrast.grid, blur), np.zeros_like(values)
         for axis, step in enumerate(steps_of(contrast.grid)):
-            laplacian += ndimage.correlate1d(smooth, [1, -2, 1], axis) * float(blur / step) ** 2
+            laplacian += correlated(smooth, np.array([1, -2, 1]) * (blur / step) ** 2, axis)
         return cls(contrast, diameter, smooth, laplacian)
 
     def foreground(self, within: Integers | None = None) -> Foreground:

@@ -93,10 +93,12 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
             chances = expit(log_odds(instance, cues)) if cues else np.zeros(0)
             kept = np.append(False, chances > 1 / 2)
             labels = (np.cumsum(kept, dtype=np.int32) * kept)[parts]
-            if look == LOOKS or kept[1:].all():
+            roomy = ~kept & (np.bincount(parts.ravel()) > task.features.diameter**parts.ndim)
+            roomy[0] = False
+            if look == LOOKS or not roomy.any():
                 break
             # Debris gives way to what stands out of it, as a nucleus does of its cell.
-            odds = task.features.foreground(renumbered(parts * (labels == 0))).odds
+            odds = task.features.foreground((np.cumsum(roomy, dtype=np.int32) * roomy)[parts]).odds
             again = replace(task, odds=odds, graph=self.graph(task.features, odds))
             cores = self.parts(again, same)
             parts = renumbered(np.where((labels > 0) | (cores == 0), labels, cores + labels.max()))
