@@ -10,12 +10,21 @@ from numpy.typing import ArrayLike
 from hncseg.errors import OptionError
 from hncseg.graph import Graph
 from hncseg.image.axes import as_picture
+from hncseg.image.channels import stain_in
 from hncseg.image.features.similarity import plain_graph
 from hncseg.image.hints import Hints
 from hncseg.image.result import Segmentation
 from hncseg.image.scene import Scene
 from hncseg.image.segment import finish, pose, segment_picture, start
-from hncseg.options import MAX_AUTO_REGIONS, GraphOptions, ModelOptions, Settings, given
+from hncseg.options import (
+    MAX_AUTO_REGIONS,
+    STAINS,
+    GraphOptions,
+    ModelOptions,
+    Settings,
+    check_choice,
+    given,
+)
 
 if TYPE_CHECKING:
     from hncseg.image.costs.examples import Classifier
@@ -73,7 +82,10 @@ def segment(
     box: Sequence[int] | None = None,
     scribbles: ArrayLike | None = None,
     *,
+    boxes: Sequence[Sequence[int]] | None = None,
     spacing: Sequence[float] | None = None,
+    channel: int | Sequence[int] | None = None,
+    stain: str | None = None,
     beta: float | None = None,
     alternatives: int = 0,
     exact: bool = False,
@@ -85,6 +97,9 @@ def segment(
     regions: int | str | None = None,
     instances: bool = False,
     diameter: float | None = None,
+    min_area: float | None = None,
+    max_area: float | None = None,
+    drop_edge: bool = False,
     criterion: str = "object",
     method: str = "combinatorial",
     b: float | None = None,
@@ -113,9 +128,14 @@ def segment(
     scribbles
         A label a pixel: 0 for no mark, 1 for object and 2 for background. More than two labels
         give one region each.
+    boxes
+        Several boxes, each of which gives one object, as labels in this order.
     spacing
         A voxel's width, height and depth, (x, y, z). Two lengths, such as (1, 1), say that the
         image is flat, however many channels it has.
+    channel, stain
+        Look only at these channels, counted from 1, of which none is then alpha; or at
+        ``"hematoxylin"``, ``"eosin"`` or ``"dab"``.
     beta, alternatives
         The chain's set to take, from −4 to 4 for ``object``; how many other sets to offer.
     exact
@@ -128,6 +148,8 @@ def segment(
         given class, by default the first.
     regions, instances, diameter
         Label so many regions, or ``"auto"``; or label each object, of about this width.
+    min_area, max_area, drop_edge
+        Leave out instances by their size in pixels, or that touch the image's edge.
     criterion, method
         ``"object"``, or one of Hochbaum's [1]_ on the plain pixel graph, such as ``"nc"`` or
         ``"hnc1"``; ``"spectral"`` rounds Shi and Malik's eigenvector [2]_ instead.
@@ -159,7 +181,7 @@ def segment(
     500
     """
     strokes = None if scribbles is None else np.asarray(scribbles)
-    hints = Hints(() if fg is None else fg, () if bg is None else bg, box, strokes)
+    hints = Hints(() if fg is None else fg, () if bg is None else bg, box, strokes, boxes)
     if not isinstance(examples, Examples | None):
         raise OptionError("examples must be hncseg.Examples([(image, scribbles), ...])")
     networks = ModelOptions(
@@ -175,6 +197,9 @@ def segment(
         regions=regions,
         instances=instances,
         diameter=diameter,
+        min_area=min_area,
+        max_area=max_area,
+        drop_edge=drop_edge,
         criterion=criterion,
         method=method,
         b=b,
@@ -187,7 +212,11 @@ def segment(
         node_weights=node_weights,
         features=features,
     )
-    return segment_picture(as_picture(image, spacing), hints, settings)
+    picture = as_picture(image, spacing, () if channel is None else np.ravel(channel).tolist())
+    if stain is not None:
+        check_choice("stain", stain, STAINS)
+        picture = stain_in(picture, stain)
+    return segment_picture(picture, hints, settings)
 
 
 def region_hierarchy(

@@ -36,6 +36,8 @@ MAX_CLASSES = 63  # of strokes; a grey image with higher values is taken for pai
 MAX_MEGAPIXELS = 250.0  # of a file, all pages together; above what cameras make
 WORKER_WAIT_SECONDS = 60.0  # for a cluster that has none; long enough to start some
 CELL_DIAMETERS = (3, 100)  # pixels; a patch of larger cells would hold most of a movie
+STAINS = ("hematoxylin", "eosin", "dab")
+EDGES = ("soft", "hard")
 DEVICES = ("cpu", "cuda", "mps")
 
 
@@ -105,16 +107,26 @@ class ObjectGoal(ModelOptions):
         check_range("alternatives", self.alternatives, 0, 100)
 
 
-@dataclass(frozen=True)
-class InstancesGoal:
-    """A label for each object on a background."""
-
-    title: ClassVar[str] = "instances"
+@dataclass(frozen=True, kw_only=True)
+class InstanceOptions:
+    """How wide objects are, and which of them are left out."""
 
     diameter: float | None = None
+    min_area: float | None = None
+    max_area: float | None = None
+    drop_edge: bool = False
 
     def __post_init__(self) -> None:
         check_range("diameter", self.diameter, 2)
+        check_range("min-area", self.min_area, 0)
+        check_range("max-area", self.max_area, max(self.min_area or 1, 1))
+
+
+@dataclass(frozen=True)
+class InstancesGoal(InstanceOptions):
+    """A label for each object on a background."""
+
+    title: ClassVar[str] = "instances"
 
 
 @dataclass(frozen=True)
@@ -183,7 +195,7 @@ class ClassesGoal:
 
 
 @dataclass(frozen=True)
-class ExamplesGoal(ModelOptions):
+class ExamplesGoal(ModelOptions, InstanceOptions):
     """The classes of some `examples`, which is their classifier once they have been learnt.
 
     The mask, `beta` and `instances` are about the class `of_class`, by default the first.
@@ -195,15 +207,16 @@ class ExamplesGoal(ModelOptions):
     of_class: int | None = None
     beta: float | None = None
     instances: bool = False
-    diameter: float | None = None
 
     def __post_init__(self) -> None:
-        super().__post_init__()
+        ModelOptions.__post_init__(self)
+        InstanceOptions.__post_init__(self)
         check_range("class", self.of_class, 1, MAX_CLASSES)
         check_range("beta", self.beta, -20, 20)
-        check_range("diameter", self.diameter, 2)
-        if self.diameter and not self.instances:
-            raise OptionError("diameter is for instances")
+        if not self.instances and (
+            needless := sorted(_names(InstanceOptions) & given(self).keys())
+        ):
+            raise OptionError(f"{_typed(needless[0])} is for instances")
 
 
 type Goal = ObjectGoal | InstancesGoal | ExamplesGoal | PlainGoal | RegionsGoal | ClassesGoal
@@ -211,7 +224,13 @@ type Goal = ObjectGoal | InstancesGoal | ExamplesGoal | PlainGoal | RegionsGoal 
 # Only scribbles lead to a ClassesGoal, so no keyword does.
 _KEYWORD_GOALS = (ObjectGoal, InstancesGoal, PlainGoal, RegionsGoal, ExamplesGoal)
 # Values that ask for nothing, and so go with every goal.
-_NEUTRAL = {"criterion": CRITERIA[0], "method": METHODS[0], "alternatives": 0, "exact": False}
+_NEUTRAL = {
+    "criterion": CRITERIA[0],
+    "method": METHODS[0],
+    "alternatives": 0,
+    "exact": False,
+    "drop_edge": False,
+}
 _ADVICE = {
     "alternatives": "; hncseg breakpoints lists the sets of the plain graph",
     "model": "; its networks know things, not these parts",

@@ -29,7 +29,8 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```|(?<=\n\n)((?: {4}[^\n]*\n)+)", re.M | 
 OPERATORS = {"|", "<", ">", ">>", "&&", ";"}
 # These install, wait for a person, need other machines or data, or have tests of their own.
 NOT_RUN = re.compile(
-    r"^(pip|make|git|cd|ssh|dask|python[\d.]*|\.|scripts/\S+) |hncseg edit|--scheduler| /data/"
+    r"^(pip|make|git|cd|ssh|dask|python[\d.]*|\.|scripts/\S+) "
+    r"|hncseg edit|--scheduler|--model| /data/"
 )
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -83,6 +84,14 @@ def _write_pictures(folder):
         save(folder / name, np.array([(0, 0, 0), *paints], np.uint8)[marks])
     for name in "found.tif", "true.tif", "nuclei.tif":
         tifffile.imwrite(folder / name, mask * np.uint8(2) + disc(60, 90))
+    nuclei = photo(mask | disc(60, 90))
+    (folder / "plate").mkdir()
+    channels = {"axes": "CYX", "Labels": ["DAPI", "GFP"]}
+    tifffile.imwrite(
+        folder / "plate/A1.tif", nuclei.transpose(2, 0, 1)[:2], imagej=True, metadata=channels
+    )
+    shutil.copytree(folder / "plate", folder / "marked")
+    save(folder / "marked/A1_scribbles.png", marks.astype(np.uint8))
     np.save(folder / "features.npy", photo(mask)[::4, ::4])
 
 

@@ -10,7 +10,7 @@ UNSET = {"criterion": "object", "method": "combinatorial", "exact": False, "inst
     ("options", "goal"),
     [
         ({"beta": 0, "alternatives": 2}, ObjectGoal(0, 2)),
-        ({"instances": True, "diameter": 9, "alternatives": 0}, InstancesGoal(9)),
+        ({"instances": True, "diameter": 9, "alternatives": 0}, InstancesGoal(diameter=9)),
         ({"method": "spectral", "b": None}, PlainGoal(method="spectral")),
         ({"criterion": "hnc2", "lam": 1}, PlainGoal("hnc2", lam=1)),
         ({"regions": 3, "criterion": "nc", "min_share": 0}, RegionsGoal(3, "nc", min_share=0)),

@@ -7,30 +7,45 @@ from typing import Any
 
 from hncseg.batch.pairing import SCRIBBLES_ENDING, TRUTH_ENDINGS, Pairing, files_in
 from hncseg.errors import InputError, OptionError
+from hncseg.io.boxes import Boxed
 from hncseg.io.lists import read_boxes
 from hncseg.pipeline.job import Job, Report
+from hncseg.pipeline.job_extras import SegmentExtras
+
+LISTED = 10  # names in a note
 
 
 class BatchHints:
     """The hints of a `template`, whose scribbles and truth may be folders, and a table of boxes."""
 
     def __init__(self, template: Job, boxes: Path | None = None) -> None:
-        if boxes and template.hints.box:
+        if boxes and (template.hints.box or template.hints.boxes):
             raise OptionError("give --box or --boxes, not both")
         self.template, self.boxes = template, boxes
         self._scribbles = _finder(template.hints.scribbles, "scribbles", SCRIBBLES_ENDING)
         self._truth = _finder(template.truth, "mask", *TRUTH_ENDINGS)
-        self._rows = boxes and Pairing(read_boxes(boxes), "row", boxes)
+        listed = boxes and read_boxes(boxes)
+        self._rows = boxes and listed and Pairing(listed.pictures, "row", boxes)
+        self.categories = listed.categories if listed else None
 
     def paired(self, job: Job) -> Job | Report:
         """Return the job with its scribbles, box and truth, or the report of what it lacks."""
         image = Path(job.name).absolute()
         try:
-            box = self._rows.find(image) if self._rows else job.hints.box
-            hints = replace(job.hints, scribbles=self._scribbles(image), box=box)
+            job = self._with_boxes(job, self._rows.find(image)) if self._rows else job
+            hints = replace(job.hints, scribbles=self._scribbles(image))
             return replace(job, hints=hints, truth=self._truth(image))
         except InputError as error:
             return Report.failure(job.name, error)
+
+    def _with_boxes(self, job: Job, boxed: Boxed) -> Job:
+        if len(boxed.boxes) == 1:
+            job = replace(job, hints=replace(job.hints, box=boxed.boxes[0]))
+        else:
+            job = replace(job, hints=replace(job.hints, boxes=boxed.boxes))
+        if not isinstance(job.extras, SegmentExtras):
+            return job
+        return replace(job, extras=replace(job.extras, boxed=boxed, categories=self.categories))
 
     def refuse_shared_files(self, n_inputs: int) -> None:
         """Refuse a file that was made for one picture, unless it is meant for all."""
@@ -49,11 +64,14 @@ class BatchHints:
         hints, notes = self.template.hints, []
         count = sum(1 for each in planned if isinstance(each, Job) or each.outputs)
         typed = [f"--{name}" for name in ("fg", "bg", "box") if getattr(hints, name)]
+        typed += ["--box"] * bool(hints.boxes)
         if typed and count > 1 and not hints.same_hints:
             notes.append(f"All {count} inputs get the same {' and '.join(typed)}.")
         if unused := self._rows.unused() if self._rows else []:
-            rest = f" and {len(unused) - 3:,} more" * (len(unused) > 3)
-            notes.append(f"In --boxes, but not among the inputs: {', '.join(unused[:3])}{rest}.")
+            rest = f" and {len(unused) - LISTED:,} more" * (len(unused) > LISTED)
+            notes.append(
+                f"In --boxes, but not among the inputs: {', '.join(unused[:LISTED])}{rest}."
+            )
         return notes
 
 

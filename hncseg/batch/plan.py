@@ -83,7 +83,9 @@ def source_of(name: str) -> Source:
 
 def _job(image: Input, stem: str, files: Sequence[Path], template: Job) -> Job:
     given, parts = template.outputs, template.parts or (files if len(files) > 1 else ())
-    outputs = replace(given, folder=given.folder / image.place, stem=given.stem or stem)
+    outputs = replace(
+        given, folder=given.folder / image.place, stem=given.stem or stem, place=image.place
+    )
     source = source_of(image.name)
     return replace(template, name=image.name, source=source, parts=parts, outputs=outputs)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from hncseg.io.png import encode_png
 from hncseg.pipeline.job import Job
+from hncseg.pipeline.job_extras import SegmentExtras
 
 SIDE = 200  # quick, yet large enough to be solved coarsely and then refined, as photos are
 
@@ -24,6 +25,7 @@ def rehearse(job: Job) -> None:
     options |= {key: None for key in ("model", "weights", "device") if key in options}
     if options.get("examples"):  # learning them has done all that this would
         return
-    trial = Job(job.work, job.outputs, options=options, extras=job.extras, source=picture)
+    extras = SegmentExtras() if isinstance(job.extras, SegmentExtras) else job.extras
+    trial = Job(job.work, job.outputs, options=options, extras=extras, source=picture)
     with suppress(Exception):  # options meant for a volume, say; the real jobs tell of real faults
         pkgutil.resolve_name(job.work)(trial)

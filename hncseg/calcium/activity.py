@@ -49,13 +49,14 @@ def without(values: Floats, traces: Sequence[Floats] | Floats) -> Floats:
 
 
 def read_activity(movie: Movie) -> Floats:
-    """Average the frames in bins, and take away each pixel's drift and the light's flicker."""
+    """Average the frames in bins, and take away drift, flicker and stripes of light."""
     activity = _binned(movie)
     pixels = activity.reshape(len(activity), -1)
     drifts = np.vander(np.linspace(-1, 1, len(activity)), DRIFT_DEGREE + 1).T.astype(np.float32)
     for part in chunks(0, pixels.shape[1], len(pixels)):
         pixels[:, part] = without(_centred(pixels[:, part]), drifts)
     _remove_flicker(pixels)
+    _remove_stripes(activity)
     _damp_hot_pixels(activity)
     return activity
 
@@ -125,6 +126,20 @@ def _remove_flicker(pixels: Floats) -> None:
     if total > 0:
         for part in chunks(0, pixels.shape[1], len(pixels)):
             pixels[:, part] -= np.outer(field, field @ pixels[:, part] / total)
+
+
+def _remove_stripes(activity: Floats) -> None:
+    """Take away what all along a line of the scan share, as when a screen's light leaks in.
+
+    Only what each third of the line shows counts, and no cell is that long.
+    """
+    for lines in activity, activity.swapaxes(1, 2):
+        medians = np.empty((3, *lines.shape[:2]), np.float32)
+        for part in chunks(0, len(lines), lines[0].size):
+            for number, third in enumerate(np.array_split(lines[part], 3, axis=-1)):
+                medians[number, part] = np.sort(third)[..., third.shape[-1] // 2]
+        least, middle, most = np.sort(medians, axis=0)
+        lines -= (middle * (energy(middle) > 2 * energy(most - least)))[..., None]
 
 
 def _damp_hot_pixels(activity: Floats) -> None:

@@ -48,7 +48,7 @@ KINDS = ("figure", "spectral_mask", "combinatorial_mask")
 def command(
     inputs: tuple[str, ...],
     hints: HintSources,
-    boxes: Path | None,
+    box_file: Path | None,
     truth: Path | None,
     working_size: int,
     reading: Reading,
@@ -79,8 +79,8 @@ def command(
         outputs = replace(outputs, kinds=outputs.labelled_kinds())
     work, extras = "hncseg.pipeline.compare:compare_file", CompareExtras(working_size)
     job = Job(work, outputs, hints, reading, options, truth, extras)
-    summary = Summary((TABLE, CHART), write_summary)
-    run_batch(inputs, job, output, batch, boxes=boxes, describe=_table, summary=summary)
+    summary = Summary((TABLE, CHART), lambda run: write_summary(run.template.outputs, run.reports))
+    run_batch(inputs, job, output, batch, boxes=box_file, describe=_table, summary=summary)
 
 
 def _table(report: Report) -> str:

@@ -12,6 +12,7 @@ from hncseg.errors import HncsegError, OptionError
 from hncseg.extras import require_extra
 from hncseg.options import Settings
 from hncseg.pipeline.job import STDIO, HintSources, Job, Reading
+from hncseg.pipeline.job_extras import SegmentExtras
 
 KINDS = ("mask", "cutout")
 
@@ -101,7 +102,9 @@ def plan_pictures(
     if not all(Path(name).is_file() or Path(name).is_dir() for name in names):
         raise OptionError("the editor takes files and folders, not pipes")
     listing = find_inputs(names)
-    template = Job(WORK, outputs, HintSources(same_hints=same_hints), reading, options)
+    template = Job(
+        WORK, outputs, HintSources(same_hints=same_hints), reading, options, extras=SegmentExtras()
+    )
     jobs = [job for job in plan(listing.images, BatchHints(template)) if isinstance(job, Job)]
     faults = [printable(str(fault.error)) for fault in listing.faults]
     if not jobs:

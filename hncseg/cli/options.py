@@ -22,15 +22,18 @@ from hncseg.options import (
     DEFAULT_LAMBDA,
     DEFAULT_MIN_SHARE,
     DEVICES,
+    EDGES,
     MAX_MEGAPIXELS,
     METHODS,
     MODELS,
     NEIGHBORS,
     NODE_WEIGHTS,
     SIMILARITIES,
+    STAINS,
     WORKER_WAIT_SECONDS,
 )
 from hncseg.pipeline.job import HintSources, Reading
+from hncseg.pipeline.job_extras import CutoutOptions
 
 type Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 DEFAULT_FOLDER = "hncseg-out"
@@ -174,31 +177,58 @@ POINT = Numbers("X,Y", 2, 3)
 same_hints_option = hint(
     "--same-hints", is_flag=True, help="Use one picture's hints for every input and page."
 )
-hint_options = options(
-    hint("--fg", type=POINT, multiple=True, help="A point on the object; repeatable."),
-    hint("--bg", type=POINT, multiple=True, help="A point on the background; repeatable."),
+
+
+def _hint_options(box: Decorator) -> Decorator:
+    return options(
+        hint("--fg", type=POINT, multiple=True, help="A point on the object; repeatable."),
+        hint("--bg", type=POINT, multiple=True, help="A point on the background; repeatable."),
+        box,
+        hint(
+            "--scribbles",
+            type=File(folder=True),
+            **ONCE,
+            help="A label image (1 object, 2 background) or strokes (green, yellow or white "
+            "object; red, blue or black background); or a folder of them, paired by stem.",
+        ),
+        hint(
+            "--fg-color",
+            metavar="COLOR",
+            **ONCE,
+            help="The object strokes' colour: a name or #rrggbb.",
+        ),
+        hint("--bg-color", metavar="COLOR", **ONCE, help="The background strokes' colour."),
+        same_hints_option,
+        into=("hints", HintSources),
+    )
+
+
+def _one_or_several(ctx: Any, param: Any, boxes: tuple[Any, ...]) -> Any:
+    """One box gives a mask, and several give labels."""
+    ctx.params["boxes"] = boxes if len(boxes) > 1 else None
+    return boxes[0] if len(boxes) == 1 else None
+
+
+BOX, IN_VOLUMES = Numbers("X0,Y0,X1,Y1", 4, 6), "In a volume, points and corners are X,Y,Z."
+hint_options = _hint_options(
+    hint("--box", type=BOX, **ONCE, help=f"A box around the object. {IN_VOLUMES}")
+)
+many_hint_options = _hint_options(
     hint(
         "--box",
-        type=Numbers("X0,Y0,X1,Y1", 4, 6),
-        **ONCE,
-        help="A box around the object. In a volume, points and corners are X,Y,Z.",
-    ),
-    hint(
-        "--scribbles",
-        type=File(folder=True),
-        **ONCE,
-        help="A label image (1 object, 2 background) or strokes (green, yellow or white object; "
-        "red, blue or black background); or a folder of them, paired by stem.",
-    ),
-    hint(
-        "--fg-color", metavar="COLOR", **ONCE, help="The object strokes' colour: a name or #rrggbb."
-    ),
-    hint("--bg-color", metavar="COLOR", **ONCE, help="The background strokes' colour."),
-    same_hints_option,
-    into=("hints", HintSources),
+        type=BOX,
+        multiple=True,
+        callback=_one_or_several,
+        help=f"A box around an object; repeatable. {IN_VOLUMES}",
+    )
 )
 boxes_option = hint(
-    "--boxes", type=File(), metavar="CSV", **ONCE, help="A table of image, x0, y0, x1, y1."
+    "--boxes",
+    "box_file",
+    type=File(),
+    metavar="FILE",
+    **ONCE,
+    help="A table of image, x0, y0, x1, y1 and class, or a COCO file.",
 )
 
 min_share_option = goal(
@@ -237,6 +267,9 @@ parts_options = options(
     regions_option,
     goal("--instances", is_flag=True, help="Label each object, splitting those that touch."),
     goal("--diameter", type=float, help="The objects' usual width in pixels, for --instances."),
+    goal("--min-area", type=float, metavar="N", help="Leave out instances of fewer pixels."),
+    goal("--max-area", type=float, metavar="N", help="Leave out instances of more pixels."),
+    goal("--drop-edge", is_flag=True, help="Leave out instances that touch the picture's edge."),
 )
 classes = section("Classes from examples")
 examples_options = options(
@@ -311,6 +344,14 @@ limit_option = reading(
 )
 reading_options = options(page_option, limit_option, into=("reading", Reading))
 stack_options = options(
+    reading(
+        "--channel",
+        "channels",
+        multiple=True,
+        metavar="N|NAME",
+        help="Find objects in this channel, from 1; repeatable. All are measured.",
+    ),
+    reading("--stain", type=click.Choice(STAINS), help="Find objects in one stain of a slide."),
     reading("--slices", is_flag=True, help="Treat a stack's pages one by one, not as a volume."),
     reading(
         "--spacing",
@@ -320,6 +361,19 @@ stack_options = options(
     page_option,
     limit_option,
     into=("reading", Reading),
+)
+
+cutout = section("Cut-out")
+cutout_options = options(
+    cutout("--edge", type=click.Choice(EDGES), help="Its edge.  [default: soft, but in a volume]"),
+    cutout("--background", metavar="COLOR", help="Lay it on a colour: a name or #rrggbb."),
+    cutout(
+        "--crop",
+        type=click.IntRange(0, 5000),
+        metavar="MARGIN",
+        help="Crop it to the object and so many pixels around.",
+    ),
+    into=("cutout", CutoutOptions),
 )
 
 batch_options = options(

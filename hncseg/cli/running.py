@@ -32,6 +32,7 @@ from hncseg.pipeline.job import (
     stem_of,
     suffix_of,
 )
+from hncseg.pipeline.run_files import NAMES, Run
 
 # With such a suffix, a new name is a file's. Others, as in run.2 or masks.final, are folders'.
 FILE_SUFFIX = re.compile(r".*\.([a-z]{1,4}|geojson|j2k|jp2|tf8|h5)")
@@ -41,7 +42,8 @@ class Summary(NamedTuple):
     """The files that close a batch, and what writes them and returns some lines about them."""
 
     names: Sequence[str]
-    write: Callable[[Outputs, list[Report]], list[str]]
+    write: Callable[[Run], list[str]]
+    even_for_one: bool = False
 
 
 def destination(output: Output, default: Sequence[str], optional: Sequence[str] = ()) -> Outputs:
@@ -59,6 +61,8 @@ def destination(output: Output, default: Sequence[str], optional: Sequence[str] 
             raise OptionError(f"-o {path} is a file, not a folder")
         return Outputs(path, "", output.save or tuple(default), **settings)
     kinds = output.save or (default[0],)
+    if whole := [kind for kind in kinds if kind in NAMES]:
+        raise OptionError(f"--save {whole[0]} writes files for a whole run: give -o a folder")
     if suffix:
         fitting = [kind for kind in kinds if suffix in SUFFIXES.get(kind, MASK_SUFFIXES)]
         if not fitting:
@@ -85,7 +89,7 @@ def run_batch(
 ) -> None:
     """Run a job like `template` on each input, print the reports in order, and exit.
 
-    `describe` words a result for people. Only a batch gets the `summary`.
+    `describe` words a result for people.
     """
     use_one_thread()
     _check(template, batch)
@@ -103,7 +107,11 @@ def run_batch(
         raise OptionError(f"-o {output.output} is for one input, not {len(listing.images)}")
     listed = [] if batch.files_from in (None, STDIO) else [Path(str(batch.files_from))]
     is_batch = len(names) > 1 or [image.name for image in listing.images] != list(names)
-    summary = summary if is_batch and not template.outputs.file else None
+    summary = (
+        summary
+        if summary and (is_batch or summary.even_for_one) and not template.outputs.file
+        else None
+    )
     planned = plan(
         listing.images,
         hints,
@@ -134,7 +142,8 @@ def run_batch(
             reports.append(report)
     if is_batch:
         console.sum_up(reports, listing.other_files)
-    for line in summary.write(template.outputs, reports) if summary else ():
+    within = {image.name: (image.place / image.path.name).as_posix() for image in listing.images}
+    for line in summary.write(Run(template, reports, within, hints.categories)) if summary else ():
         console.note(printable(line))
     if any(report.error for report in reports):
         click.get_current_context().exit(2 if all(report.misuse for report in reports) else 1)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from hncseg.arrays import Array
 from hncseg.errors import InputError, OptionError
+from hncseg.image.channels import channel_numbers, names_for
 from hncseg.image.picture import Picture
 
 # A third axis holds up to 4 colours, or up to 16 bands if the other axes are twice as long.
@@ -23,10 +24,13 @@ def has_channels(shape: Sequence[int]) -> bool:
     return shape[-1] <= max(MOST_COLOURS, min(MOST_BANDS, min(shape[:-1]) // 2))
 
 
-def as_picture(image: ArrayLike, spacing: Sequence[float] | None = None) -> Picture:
+def as_picture(
+    image: ArrayLike, spacing: Sequence[float] | None = None, channels: Sequence[int] = ()
+) -> Picture:
     """Take (height, width) or (depth, height, width), either with channels last.
 
     `spacing` is (x, y) or (x, y, z), so it also says which of the two a three-axis array is.
+    If some `channels` are chosen, by number from 1, none is taken for alpha.
     """
     if hasattr(image, "convert") and getattr(image, "mode", None) in CODED_MODES:
         image = image.convert("RGBA")
@@ -41,7 +45,11 @@ def as_picture(image: ArrayLike, spacing: Sequence[float] | None = None) -> Pict
     )
     if values.ndim - n_axes not in (0, 1):
         raise InputError(f"a spacing of {n_axes} lengths does not suit the shape {values.shape}")
-    picture = Picture.from_array(values) if n_axes == 2 else _volume(values)
+    if channels:
+        values = values.reshape(*values.shape[:n_axes], -1)
+        values = values[..., channel_numbers(channels, names_for(values.shape[-1]))]
+    is_plain = n_axes == 2 and not channels
+    picture = Picture.from_array(values) if is_plain else _without_alpha(values, n_axes)
     if spacing is None or len(set(spacing)) == 1:
         return picture
     return replace(picture, spacing=tuple(map(float, spacing[::-1])))
@@ -55,9 +63,9 @@ def _checked_length(spacing: Sequence[float]) -> int:
     return len(steps)
 
 
-def _volume(values: Array) -> Picture:
-    """No channel of a volume is alpha, so each is checked as a grey picture would be."""
-    shape = (*values.shape[:3], -1)
+def _without_alpha(values: Array, n_axes: int) -> Picture:
+    """Check each channel as a grey picture would be."""
+    shape = (*values.shape[:n_axes], -1)
     grey = Picture.from_array(values.reshape(len(values), -1))
     valid = None if grey.valid is None else np.asarray(grey.valid.reshape(shape).all(axis=-1))
     return Picture(grey.pixels.reshape(shape), valid)

@@ -22,13 +22,15 @@ MOST_LABELS = 255
 class Hints:
     """Points are (x, y) from 0, and the box (x0, y0, x1, y1) leaves out its far corner.
 
-    Scribbles have the picture's shape: 0 for no mark, 1 for object and 2 for background.
+    Scribbles have the picture's shape: 0 for no mark, 1 for object and 2 for background. In
+    place of the box there may be `boxes`, each of which holds an object of its own.
     """
 
     fg: Sequence[Sequence[int]] = ()
     bg: Sequence[Sequence[int]] = ()
     box: Sequence[int] | None = None
     scribbles: Array | None = None
+    boxes: Sequence[Sequence[int]] | None = None
 
     def __bool__(self) -> bool:
         return len(self.fg) + len(self.bg) > 0 or self.box is not None or self.scribbles is not None
@@ -50,7 +52,7 @@ class Hints:
             marks[outside] = BACKGROUND
         return marks
 
-    def box_slices(self, shape: tuple[int, ...]) -> Window:
+    def box_slices(self, shape: tuple[int, ...], *, may_miss: bool = False) -> Window:
         """Return the part of the picture that lies in the box; all of it without one."""
         if self.box is None:
             return tuple(slice(0, size) for size in shape)
@@ -59,8 +61,8 @@ class Hints:
         near, far = np.rint(self.box).astype(int).reshape(2, -1)[:, ::-1]
         if (near >= far).any():
             raise InputError(f"the box {_typed(self.box)} is empty: give X0,Y0,X1,Y1 with X0 < X1")
-        near, far = np.maximum(near, 0), np.minimum(far, shape)
-        if (near >= far).any():
+        near, far = near.clip(0, shape), far.clip(0, shape)
+        if (near >= far).any() and not may_miss:
             raise InputError(f"the box {_typed(self.box)} is outside the {size_text(shape)} image")
         return tuple(map(slice, near.tolist(), far.tolist(), strict=False))
 

@@ -12,6 +12,8 @@ from hncseg.errors import InputError
 
 # Values handled at once, so that what is computed from a large photo stays in the cache.
 SLAB = 1 << 18
+GLARE = 8  # times as high as the usual object
+BLOCK = 16  # pixels, in which an object shows as a step
 HOT_CLUSTER = 4  # pixels; anything larger has passed through the optics
 
 
@@ -88,12 +90,15 @@ class Picture:
 
     @cached_property
     def tone_range(self) -> tuple[float, float]:
-        """The extremes without the hot pixels."""
-        if self.hot_pixels is None:
-            return self.extremes
-        sound = np.ones(self.shape, bool) if self.valid is None else self.valid.copy()
-        sound[self.hot_pixels[:-1]] = False
-        return Picture(self.pixels, sound).extremes
+        """The extremes without hot pixels, and without glare that would leave the rest no bytes."""
+        low, high = self.extremes
+        if self.hot_pixels is not None:
+            sound = np.ones(self.shape, bool) if self.valid is None else self.valid.copy()
+            sound[self.hot_pixels[:-1]] = False
+            low, high = Picture(self.pixels, sound).extremes
+        if self.pixels.itemsize == 1 or self.valid is not None:
+            return low, high
+        return low, min(high, low + GLARE * _usual_peak(self.pixels, low))
 
     def cropped(self, window: tuple[slice, ...]) -> Self:
         """Return a window of the picture."""
@@ -109,6 +114,22 @@ class Picture:
         tones = np.subtract(values, low, dtype=np.result_type(values, np.float32))
         tones /= (high - low) or 1
         return np.fmin(np.fmax(tones, 0, out=tones), 1, out=tones).astype(np.float32, copy=False)
+
+
+def _usual_peak(pixels: Array, low: float) -> float:
+    """Return how far above `low` most blocks reach that show more than noise; inf if few do."""
+    rows = pixels.reshape(-1, *pixels.shape[-2:])
+    down, across = len(rows) // BLOCK, rows.shape[1] // BLOCK
+    blocks = rows[: down * BLOCK, : across * BLOCK].reshape(
+        down, BLOCK, across, BLOCK, rows.shape[-1]
+    )
+    some = blocks[:: 1 + down // 128, :, :: 1 + across // 128]
+    peaks = some.max(axis=1).max(axis=2).astype(np.float64)
+    steps = peaks - some.min(axis=1).min(axis=2)
+    if not steps.size:
+        return np.inf
+    lit = (steps > 3 * np.quantile(steps, 0.2, axis=(0, 1))).any(axis=-1)
+    return float(np.median(peaks[lit].max(axis=-1))) - low if lit.sum() > 8 else np.inf
 
 
 def is_grey(pixels: Array) -> bool:

@@ -1,8 +1,11 @@
 """What a segmentation returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from hncseg.arrays import Array, Integers, Mask
+from hncseg.arrays import Array, Floats, Integers, Mask
+from hncseg.image.hints import Hints, Marks
+from hncseg.image.picture import Picture
 
 NOTHING_TO_SPLIT = "The picture is flat: there is nothing to split."
 
@@ -40,6 +43,8 @@ class Segmentation:
         ``given`` if there were hints, and else ``automatic``.
     residual
         How far the spectral method's vector is from being an eigenvector.
+    confidences
+        That of each label in turn, for instances and for several boxes.
     """
 
     mask: Mask
@@ -55,8 +60,19 @@ class Segmentation:
     criterion: str = "object"
     seeding: str = "automatic"
     residual: float | None = None
+    confidences: tuple[float, ...] = ()
+    _source: tuple[Picture, Hints] | None = field(default=None, repr=False)
 
     @property
     def parts(self) -> Array:
         """The labels if there are any, and else the mask."""
         return self.mask if self.labels is None else self.labels
+
+    @cached_property
+    def alpha(self) -> Floats:
+        """How much of each pixel the mask's object covers, from 0 to 1. A volume's is the mask."""
+        from hncseg.image.refine.soft import soft_alpha
+
+        assert self._source is not None
+        picture, hints = self._source
+        return soft_alpha(picture, self.mask, Marks.of(hints, picture.shape, many_labels=True))

@@ -3,9 +3,17 @@
 picture + hints → working grid → features → costs → graph → chain → choice → full size → result
 """
 
+import math
+from collections.abc import Callable
+from copy import replace
+from functools import partial
 from typing import Any
 
-from hncseg.arrays import Array
+import numpy as np
+
+from hncseg.arrays import Array, Floats
+from hncseg.image.boxes import objects_in_boxes
+from hncseg.image.grid.window import Window
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Hints, Marks
 from hncseg.image.modes import mode_for
@@ -22,10 +30,14 @@ def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segme
     """Take a picture through every stage of the mode that the settings ask for."""
     mode_type, goal = mode_for(settings.goal, hints)
     scene = (Scene.of if mode_type.leaves_out_frames else Scene.framed)(picture, settings.graph)
-    mode = start(mode_type, scene, hints, goal)
-    grid = mode.grid()
-    parts = [(tile, part.window, mode.choose(pose(mode, part))) for tile, part in mode.tiles(grid)]
-    return mode.reviewed(finish(mode, grid, stitched(grid, parts)))
+    if hints.boxes is None:
+        mode = start(mode_type, scene, hints, goal)
+        grid = mode.grid()
+        parts = [(tile, on.window, mode.choose(pose(mode, on))) for tile, on in mode.tiles(grid)]
+        result = mode.reviewed(finish(mode, grid, stitched(grid, parts)))
+    else:
+        result = objects_in_boxes(picture.shape, hints, partial(_boxed, mode_type, scene, goal))
+    return replace(result, _source=(picture, hints))
 
 
 def start[M: Mode[Any, Any]](mode_type: type[M], scene: Scene, hints: Hints, goal: Any) -> M:
@@ -64,8 +76,27 @@ def finish(mode: Mode[Any, Any], grid: WorkingGrid, choice: Choice) -> Segmentat
         optimal=choice.optimal,
         beta=choice.beta,
         confidence=choice.confidence,
+        confidences=choice.confidences,
         notes=choice.notes,
         criterion=choice.criterion,
         seeding="given" if mode.all_marks.are_given else "automatic",
         residual=choice.residual,
     )
+
+
+def _boxed(
+    mode_type: type[Mode[Any, Any]], scene: Scene, goal: Any, hints: Hints
+) -> tuple[Segmentation, Callable[[Window], Floats]]:
+    """Find one of several objects, and keep its odds for where they overlap."""
+    mode = start(mode_type, scene, hints, goal)
+    task = pose(mode)
+
+    def odds_on(window: Window) -> Floats:
+        odds = np.zeros(task.grid.shape) if task.odds is None else task.odds.clip(-8, 8)
+        corner = [side.start for side in mode.scene.area]
+        window = tuple(
+            slice(s.start - at, s.stop - at) for s, at in zip(window, corner, strict=True)
+        )
+        return task.grid.resampled(odds.astype(np.float32), mode.scene.grid(math.inf, window))
+
+    return finish(mode, task.grid, mode.choose(task)), odds_on

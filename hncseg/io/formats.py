@@ -16,6 +16,7 @@ class Format(Enum):
 
     PNG = auto()
     TIFF = auto()
+    JPEG = auto()
     NPY = auto()
     NIFTI = auto()
     HEIC = auto()
@@ -27,6 +28,8 @@ def format_of(file: BinaryIO) -> Format:
     start = _start(file)
     if imagecodecs.png_check(start):
         return Format.PNG
+    if start.startswith(b"\xff\xd8\xff"):
+        return Format.JPEG
     if imagecodecs.tiff_check(start):
         return Format.TIFF
     if start.startswith(np.lib.format.MAGIC_PREFIX):

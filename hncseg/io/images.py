@@ -100,6 +100,12 @@ def read_fields(path: Path) -> dict[str, str]:
 
                 tags = iio.immeta(file, plugin="tifffile", index=..., page=0)  # type: ignore[arg-type]
                 return {"Software": tags["software"], "Description": tags["description"]}
+            case Format.JPEG:
+                from PIL.ExifTags import Base
+                from PIL.JpegImagePlugin import JpegImageFile
+
+                exif = JpegImageFile(file).getexif()
+                return {"Software": exif[Base.Software], "Description": exif[Base.ImageDescription]}
             case Format.NIFTI:
                 from hncseg.io.nifti.reading import read_header
 

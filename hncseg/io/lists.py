@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import IO
 
 from hncseg.errors import InputError
+from hncseg.io.boxes import Box, BoxList, boxes_in_coco
 
 BOX_COLUMNS = ("x0", "y0", "x1", "y1")
 BOX_ALIASES = {"xmin": "x0", "ymin": "y0", "xmax": "x1", "ymax": "y1"}
 NAME_COLUMNS = ("image", "filename", "file", "path", "name")
+CLASS_COLUMNS = ("class", "classname", "category", "label")
 MAX_LIST_BYTES = 2**28  # a few million lines
-
-type Box = tuple[int, ...]
 
 
 def read_file_list(file: IO[bytes]) -> list[str]:
@@ -30,19 +30,24 @@ def read_file_list(file: IO[bytes]) -> list[str]:
     return [name for name in names if name]
 
 
-def read_boxes(path: Path) -> list[tuple[str, Box]]:
-    """Return the name and box in each row of a table headed image, x0, y0, x1, y1."""
+def read_boxes(path: Path) -> BoxList:
+    """Read a table headed image, x0, y0, x1, y1 and perhaps class, or a COCO detection file."""
     try:
         with path.open("rb") as file:
-            lines = re.split("\r\n?|\n", _read_text(file))
+            text = _read_text(file)
+        if text.lstrip().startswith(("{", "[")):
+            return boxes_in_coco(text)
+        lines = re.split("\r\n?|\n", text)
         start, delimiter, columns = _find_header(lines)
         rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
         header = next(rows)
-        return [
-            _box_in(row, columns, delimiter, start + rows.line_num)
-            for row in rows
-            if "".join(row).strip() and row != header
-        ]
+        return BoxList.of_rows(
+            [
+                _box_in(row, columns, delimiter, start + rows.line_num)
+                for row in rows
+                if "".join(row).strip() and row != header
+            ]
+        )
     except (OSError, csv.Error, InputError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error
 
@@ -59,7 +64,7 @@ def _read_text(file: IO[bytes]) -> str:
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[int]]:
-    """Return the header's line, its delimiter, and the columns of the name and the corners."""
+    """Return the header's line, its delimiter, and the columns of name, corners and any class."""
     for number, line in enumerate(lines):
         for delimiter in ",;\t|":
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
@@ -67,17 +72,20 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[int]]:
             titles = [BOX_ALIASES.get(title, title) for title in titles]
             names = [title for title in NAME_COLUMNS if title in titles]
             if names and all(titles.count(corner) == 1 for corner in BOX_COLUMNS):
-                return number, delimiter, [titles.index(t) for t in (names[0], *BOX_COLUMNS)]
+                kinds = [title for title in CLASS_COLUMNS if title in titles]
+                wanted = names[0], *BOX_COLUMNS, *kinds[:1]
+                return number, delimiter, [titles.index(title) for title in wanted]
     raise InputError("no line is a header with the columns image, x0, y0, x1, y1, each once")
 
 
-def _box_in(row: list[str], columns: list[int], delimiter: str, line: int) -> tuple[str, Box]:
+def _box_in(row: list[str], columns: list[int], delimiter: str, line: int) -> tuple[str, Box, str]:
     name, *cells = (row[column].strip() if column < len(row) else "" for column in columns)
+    kind = cells.pop() if len(cells) > len(BOX_COLUMNS) else ""
     try:
-        if re.search("[\udc80-\udcff]", name):
+        if re.search("[\udc80-\udcff]", name + kind):
             raise InputError("the name is not UTF-8; save the table as CSV UTF-8")
         titled = zip(BOX_COLUMNS, cells, strict=True)
-        return name, whole_pixels([_number(title, cell, delimiter) for title, cell in titled])
+        return name, whole_pixels([_number(title, cell, delimiter) for title, cell in titled]), kind
     except InputError as error:
         raise InputError(f"line {line}: {error}") from None
 

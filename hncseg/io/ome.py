@@ -1,4 +1,4 @@
-"""What OME's XML says: which files make a data set, and the size of each image's voxels."""
+"""What OME's XML says: which files make a data set, and each image's voxels and channels."""
 
 import math
 from pathlib import Path
@@ -52,6 +52,14 @@ def voxel_sizes(xml: str | None) -> list[PixelSize | None]:
         x, y, z = (_microns(pixels, f"PhysicalSize{axis}") for axis in "XYZ")
         sizes.append(PixelSize(x, y or x, z, "um") if x else None)
     return sizes
+
+
+def channel_names(xml: str | None) -> list[tuple[str, ...]]:
+    """Return those of each image that has pages."""
+    images = _parse(xml).iterfind(".//{*}Pixels[{*}TiffData]")
+    return [
+        tuple(c.get("Name") or c.get("Fluor", "") for c in i.iterfind("{*}Channel")) for i in images
+    ]
 
 
 def _microns(pixels: ElementTree.Element, key: str) -> float | None:

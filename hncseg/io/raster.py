@@ -8,6 +8,7 @@ import numpy as np
 
 from hncseg.arrays import Array
 from hncseg.errors import InputError
+from hncseg.image.channels import names_for, stain_in
 from hncseg.image.picture import Picture
 from hncseg.io.units import PixelSize
 
@@ -42,6 +43,10 @@ class Raster:
         What a PNG says about its colours, other than a profile.
     scan
         The header of the NIfTI file that the raster is all or part of.
+    stated_names
+        An entry for each channel, if the file has channels and not colours.
+    chosen, stain
+        The channels or the stain that objects are to be found in, if not the whole picture.
     """
 
     pixels: Array
@@ -53,6 +58,9 @@ class Raster:
     colour_tags: tuple[Chunk, ...] = ()
     position: Position = Position()  # noqa: RUF009 (immutable)
     scan: ScanHeader | None = None
+    stated_names: tuple[str, ...] = ()
+    chosen: tuple[int, ...] = ()
+    stain: str | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -64,17 +72,28 @@ class Raster:
         """What is measured: the values in the file, whatever a viewer makes of them."""
         return self.pixels if self.stored is None else self.stored
 
+    @property
+    def channel_names(self) -> list[str]:
+        """The name of each channel of the `values`."""
+        return names_for(self.values.shape[-1], self.stated_names)
+
     @cached_property
     def picture(self) -> Picture:
         """The raster as the segmenter takes it."""
+        return stain_in(self.shown, self.stain) if self.stain else self.shown
+
+    @cached_property
+    def shown(self) -> Picture:
+        """The raster as an overlay shows it."""
+        pixels = self.values.take(self.chosen, axis=-1) if self.chosen else self.pixels
         size, spacing = self.pixel_size, None
         if len(self.shape) == 3 and size and size.z and not size.z == size.y == size.x:
             spacing = (size.z, size.y, size.x)
         valid = None if self.alpha is None else self.alpha > 0
-        if self.pixels.dtype.kind == "f":
-            finite = np.asarray(np.isfinite(self.pixels).all(axis=-1))
+        if pixels.dtype.kind == "f":
+            finite = np.asarray(np.isfinite(pixels).all(axis=-1))
             valid = finite if valid is None else valid & finite
-        return Picture(self.pixels, None if valid is None or valid.all() else valid, spacing)
+        return Picture(pixels, None if valid is None or valid.all() else valid, spacing)
 
     def planes(self) -> list[Self]:
         """Return the slices of a volume, or the picture alone."""

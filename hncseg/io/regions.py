@@ -1,11 +1,13 @@
-"""Labelled regions as polygons, run lengths and measurements.
+"""Labelled regions as polygons and run lengths.
 
 Coordinates are x, y from the top-left corner of the picture, and a pixel is a unit square.
 """
 
+import functools
+import itertools
 import json
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,9 @@ from scipy import ndimage
 from skimage import measure
 
 from hncseg.arrays import Array, Mask
-from hncseg.io.raster import Position, Raster
-from hncseg.io.spreadsheet import encode_csv
+from hncseg.io.raster import Position
+
+BRIDGE_CORNERS = 500  # of a ring, among which the shortest bridge is sought
 
 type Window = tuple[slice, ...]
 
@@ -44,51 +47,68 @@ def encode_geojson(planes: Sequence[Array], positions: Sequence[Position] = ()) 
     return _encode({"type": "FeatureCollection", "features": features})
 
 
-def encode_coco(planes: Sequence[Array], name: str) -> bytes:
-    """Return a COCO data set with an image for each plane and compressed RLE for each region."""
-    images: list[dict[str, Any]] = []
-    annotations: list[dict[str, Any]] = []
-    for number, labels in enumerate(planes, 1):
+def coco_images(planes: Sequence[Array], name: str) -> list[dict[str, Any]]:
+    """Return COCO's entry for each plane, without ids, with an annotation for each region."""
+    images = []
+    for number, labels in enumerate(planes):
         height, width = labels.shape
-        images.append({"id": number, "file_name": name, "width": width, "height": height})
-        if len(planes) > 1:
-            images[-1]["slice"] = number - 1
-        for label, (rows, columns), inside in _regions(labels):
-            runs = _run_lengths(inside, rows.start, columns.start, labels.shape)
-            annotations.append(
-                {
-                    "id": len(annotations) + 1,
-                    "image_id": number,
-                    "category_id": 1,
-                    "label": label,
-                    "segmentation": {"size": [height, width], "counts": _compress(runs)},
-                    "area": int(inside.sum()),
-                    "bbox": [columns.start, rows.start, *inside.shape[::-1]],
-                    "iscrowd": 0,
-                }
-            )
-    categories = [{"id": 1, "name": "object"}]
-    return _encode(
-        {"info": {}, "images": images, "annotations": annotations, "categories": categories}
-    )
-
-
-def encode_measurements(
-    pages: Sequence[tuple[Raster, Array]], name: str, classes: Iterable[int] = ()
-) -> bytes:
-    """Return a CSV with a row for each region of each page, and for each of these `classes`."""
-    rows = []
-    for number, (raster, labels) in enumerate(pages):
-        found = {
-            each.label: _measure(each, raster) for each in measure.regionprops(_as_integers(labels))
-        }
-        found = {k: found.get(k, {"label": k, "area": 0}) for k in sorted({*classes, *found})}
-        rows += [
-            {"image": name} | ({"slice": number} if len(pages) > 1 else {}) | row
-            for row in found.values()
+        annotations = [
+            {
+                "label": label,
+                "segmentation": {
+                    "size": [height, width],
+                    "counts": _compress(
+                        _run_lengths(inside, rows.start, columns.start, labels.shape)
+                    ),
+                },
+                "area": int(inside.sum()),
+                "bbox": [columns.start, rows.start, *inside.shape[::-1]],
+                "iscrowd": 0,
+            }
+            for label, (rows, columns), inside in _regions(labels)
         ]
-    header = list({title: None for row in rows for title in row}) or ["image", "label", "area"]
-    return encode_csv(header, ([row.get(title) for title in header] for row in rows))
+        image = {"file_name": name, "width": width, "height": height, "annotations": annotations}
+        images.append(image | ({"slice": number} if len(planes) > 1 else {}))
+    return images
+
+
+def encode_coco(images: Sequence[dict[str, Any]], categories: Mapping[int, str]) -> bytes:
+    """Return a data set of such entries. What has no id gets a number that is still free."""
+    notes = [annotation for image in images for annotation in image["annotations"]]
+    for entries in images, notes:
+        taken: set[int] = set()
+        free = itertools.count(1 + max((e["id"] for e in entries if "id" in e), default=0))
+        for entry in entries:
+            if "id" not in entry or entry["id"] in taken:
+                entry["id"] = next(free)
+            taken.add(entry["id"])
+    for image in images:
+        for annotation in image.pop("annotations"):
+            annotation["image_id"] = image["id"]
+    named = [{"id": number, "name": name} for number, name in categories.items()]
+    return _encode({"info": {}, "images": images, "annotations": notes, "categories": named})
+
+
+def yolo_lines(labels: Array, class_of: Callable[[int], int]) -> str:
+    """Return a line for each region: its class, and one polygon in shares of the picture's sides.
+
+    The format has no holes or parts, so each is joined to the rest by a bridge of no width.
+    """
+    lines = []
+    for label, window, inside in _regions(labels):
+        rings = (ring for _, part, piece in _pieces(inside) for ring in _rings(piece, window, part))
+        corners = functools.reduce(_bridged, (np.array(ring[:-1]) for ring in rings))
+        shares = (corners / labels.shape[::-1]).ravel().tolist()
+        lines.append(" ".join([str(class_of(label)), *(f"{share:.6f}" for share in shares)]) + "\n")
+    return "".join(lines)
+
+
+def _bridged(path: Array, ring: Array) -> Array:
+    """Leave a closed path at a corner near a ring, go round that, and come back."""
+    step, ring_step = (1 + len(each) // BRIDGE_CORNERS for each in (path, ring))
+    gaps = abs(path[::step, None] - ring[::ring_step]).sum(axis=-1)
+    at, start = np.multiply(np.unravel_index(gaps.argmin(), gaps.shape), (step, ring_step))
+    return np.concatenate([path[: at + 1], ring[start:], ring[: start + 1], path[at:]])
 
 
 def _as_integers(labels: Array) -> Array:
@@ -144,28 +164,6 @@ def _compress(runs: list[int]) -> str:
             more = rest != (-1 if bits & 16 else 0)
             characters.append(chr(48 + bits + 32 * more))
     return "".join(characters)
-
-
-def _measure(region: Any, raster: Raster) -> dict[str, object]:
-    inside, window = region.image, region.slice
-    axes = "xyz"[: inside.ndim]
-    area = int(inside.sum())
-    row: dict[str, object] = {"label": region.label, "area": area}
-    centre = region.centroid_local + [axis.start for axis in window]
-    row |= {axis: round(float(at), 3) for axis, at in zip(axes, centre[::-1], strict=True)}
-    row |= {f"{axis}0": span.start for axis, span in zip(axes, window[::-1], strict=True)}
-    row |= {f"{axis}1": span.stop for axis, span in zip(axes, window[::-1], strict=True)}
-    if inside.ndim == 2:
-        shapes = ("perimeter", "axis_major_length", "axis_minor_length", "eccentricity")
-        row |= {title: round(float(region[title]), 3) for title in shapes}
-    means = raster.values[window][inside].mean(axis=0, dtype=np.float64)
-    titles = [f"mean_{k + 1}" for k in range(len(means))] if len(means) > 1 else ["mean"]
-    row |= {title: float(f"{mean:.7g}") for title, mean in zip(titles, means, strict=True)}
-    size = raster.pixel_size
-    if size and size.is_measured and (inside.ndim == 2 or size.z):
-        measured = area * math.prod(getattr(size, axis) for axis in axes)
-        row |= {"physical_area": float(f"{measured:.7g}"), "unit": f"{size.unit}^{inside.ndim}"}
-    return row
 
 
 def _encode(document: dict[str, Any]) -> bytes:

@@ -3,12 +3,12 @@
 import colorsys
 
 import numpy as np
-from PIL import ImageColor
 
 from hncseg.arrays import Integers
-from hncseg.errors import InputError, OptionError
+from hncseg.errors import InputError
 from hncseg.image.hints import BACKGROUND, OBJECT, size_text
 from hncseg.image.picture import is_grey
+from hncseg.io.colour_names import parse_colour
 from hncseg.io.raster import Raster
 from hncseg.io.strokes import NOISE, SAME, Stroke, find_strokes
 from hncseg.options import MAX_CLASSES
@@ -55,16 +55,6 @@ def colours_of(drawn: Raster, labels: Integers) -> dict[int, tuple[int, ...]]:
         label: tuple(np.median(paints[marks == label], axis=0).astype(int).tolist())
         for label in np.unique(marks).tolist()
     }
-
-
-def parse_colour(text: str) -> tuple[int, ...]:
-    """Return the red, green and blue of a CSS colour name or of #rrggbb."""
-    try:
-        return ImageColor.getrgb(text)[:3]
-    except ValueError:
-        raise OptionError(
-            f"{text!r} is not a colour: give a name such as red, or #rrggbb"
-        ) from None
 
 
 def _stored_labels(drawn: Raster, use_palette: bool, as_classes: bool) -> Integers | None:

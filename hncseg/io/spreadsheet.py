@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -12,6 +12,12 @@ def encode_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes
     text = io.StringIO()
     csv.writer(text).writerows(map(as_text, row) for row in (header, *rows))
     return text.getvalue().encode(errors="backslashreplace")
+
+
+def encode_rows(rows: Sequence[Mapping[str, object]], first: Sequence[str]) -> bytes:
+    """Return a table with the `first` columns if it has no rows, and else all that they have."""
+    header = list({title: None for row in rows for title in row}) or first
+    return encode_csv(header, ([row.get(title) for title in header] for row in rows))
 
 
 def as_text(cell: object) -> object:

@@ -16,6 +16,7 @@ from hncseg.io.ome import data_set
 from hncseg.io.photos import allow_megapixels
 from hncseg.io.raster import Position, Raster, check_size
 from hncseg.io.tiff_calibration import pixel_sizes
+from hncseg.io.tiff_channels import stated_names
 from hncseg.io.tiff_layout import CHANNEL_AXES, arrange, check_whole, length, tiff_parts
 from hncseg.io.tiff_samples import as_shown
 
@@ -33,8 +34,10 @@ def read_tiff(file: BinaryIO, path: Path | None, max_megapixels: float) -> list[
         check_size(pixels, max(channels, default=0), max_megapixels)
         check_whole(tiff)
         rasters = [
-            replace(raster, pixel_size=size, position=Position(t=t))
-            for part, size in zip(parts, pixel_sizes(tiff, parts), strict=True)
+            replace(raster, pixel_size=size, position=Position(t=t), stated_names=names)
+            for part, size, names in zip(
+                parts, pixel_sizes(tiff, parts), stated_names(tiff, parts), strict=True
+            )
             for t, raster in enumerate(_read_part(part, max_megapixels))
         ]
         # Pages that were appended one by one are a stack, unless the file says what they are.

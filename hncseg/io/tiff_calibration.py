@@ -18,11 +18,11 @@ UNITS: dict[int, str] = {RESUNIT.INCH: "inch", RESUNIT.CENTIMETER: "cm"}
 
 def pixel_sizes(tiff: tifffile.TiffFile, parts: Sequence[Any]) -> list[PixelSize | None]:
     """Return the size of each part's pixels as displayed."""
-    ome = _of_each(tiff, parts, voxel_sizes(tiff.ome_metadata) or [None])
+    ome = of_each(tiff, parts, voxel_sizes(tiff.ome_metadata) or [None])
     imagej = tiff.imagej_metadata
     described: Sequence[Any] = [imagej] if imagej else tiff.shaped_metadata or [{}]
     sizes = []
-    for part, stated, notes in zip(parts, ome, _of_each(tiff, parts, described), strict=True):
+    for part, stated, notes in zip(parts, ome, of_each(tiff, parts, described), strict=True):
         size = stated or _from_tags(part, notes)
         if size and swaps(part.keyframe.tags.valueof("Orientation", 1)):
             size = replace(size, x=size.y, y=size.x)
@@ -30,7 +30,7 @@ def pixel_sizes(tiff: tifffile.TiffFile, parts: Sequence[Any]) -> list[PixelSize
     return sizes
 
 
-def _of_each[T](tiff: tifffile.TiffFile, parts: Sequence[Any], entries: Sequence[T]) -> list[T]:
+def of_each[T](tiff: tifffile.TiffFile, parts: Sequence[Any], entries: Sequence[T]) -> list[T]:
     """Pair parts with a list that has an entry for each series. A lone page takes the first."""
     by_series = dict(zip(map(id, tiff.series), entries, strict=False))
     return [by_series.get(id(part), entries[0]) for part in parts]

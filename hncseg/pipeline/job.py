@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hncseg.errors import OptionError
@@ -40,7 +40,14 @@ SUFFIXES = {
     "csv": (".csv",),
     "neurofinder": (".json",),
     "traces": (".csv",),
+    "cutout": (*MASK_SUFFIXES, ".jpg"),
+    "alpha": (".png", ".tif"),
+    "yolo": (".txt",),
+    **dict.fromkeys(("measurements", "dataset"), (".json",)),
 }
+# The kinds that make one file for a whole run. Each input's part of it is kept among the records.
+RUN_FILES = {"measurements": "measurements.csv", "dataset": "annotations.json"}
+RECORDS = ".hncseg"
 STDIO = "-"
 
 
@@ -52,7 +59,13 @@ def stem_of(name: str) -> str:
 
 def suffix_of(name: str) -> str:
     """Return the rest of the name, in the one spelling used here."""
-    return Path(name).name.removeprefix(stem_of(name)).lower().replace(".tiff", ".tif")
+    return (
+        Path(name)
+        .name.removeprefix(stem_of(name))
+        .lower()
+        .replace(".tiff", ".tif")
+        .replace(".jpeg", ".jpg")
+    )
 
 
 @dataclass(frozen=True)
@@ -71,6 +84,8 @@ class Outputs:
         Whether any other file may be replaced.
     base
         Where a relative `folder` starts from, which a worker elsewhere cannot know.
+    place
+        The subfolder that `folder` is of the run's own.
     """
 
     folder: Path
@@ -81,6 +96,7 @@ class Outputs:
     protected: frozenset[str] = frozenset()
     overwrite: bool = False
     base: Path = field(default_factory=Path.cwd)
+    place: PurePath = field(default_factory=PurePath)
 
     @cached_property
     def home(self) -> Path:
@@ -102,6 +118,10 @@ class Outputs:
         """Return the name of one output."""
         if self.file and self.is_file(kind):
             return self.file
+        if kind in RUN_FILES:
+            return f"{RECORDS}/{self.stem}_{kind}{suffix}"
+        if kind == "yolo":  # whose readers look in labels/ for what mirrors images/
+            return f"{self._way_up}labels/{(self.place / self.stem).as_posix()}{suffix}"
         return f"{self.stem}_{'compare' if kind == 'figure' else kind}{suffix}"
 
     def names(self, *kinds: str) -> list[str]:
@@ -110,7 +130,26 @@ class Outputs:
 
     def paths(self, names: Mapping[str, str]) -> dict[str, str]:
         """Return each kind's path as the user would type it."""
-        return {kind: str(self.folder / name) for kind, name in names.items()}
+        named = {k: self._way_up + RUN_FILES[k] if k in RUN_FILES else n for k, n in names.items()}
+        return {kind: str(self.typed(name)) for kind, name in named.items()}
+
+    def typed(self, name: str) -> Path:
+        """Return an output's path as the user would type it."""
+        return self._at(self.folder, name)
+
+    def path(self, name: str) -> Path:
+        """Return where an output lies."""
+        return self._at(self.base / self.folder, name) if "/" in name else self.home / name
+
+    @property
+    def _way_up(self) -> str:
+        return "../" * len(self.place.parts)
+
+    def _at(self, folder: Path, name: str) -> Path:
+        """Go up by name, since the subfolder need not exist."""
+        if self._way_up and name.startswith(self._way_up):
+            return folder.parents[len(self.place.parts) - 1] / name.removeprefix(self._way_up)
+        return folder / name
 
     def labelled_kinds(self) -> tuple[str, ...]:
         """Return the kinds with labels in place of masks, unless both were asked for."""
@@ -130,16 +169,19 @@ class HintSources:
     fg: Sequence[Sequence[int]] = ()
     bg: Sequence[Sequence[int]] = ()
     box: Sequence[int] | None = None
+    boxes: Sequence[Sequence[int]] | None = None
     scribbles: Path | None = None
     fg_color: str | None = None
     bg_color: str | None = None
     same_hints: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
-        corners, half = self.box or (), len(self.box or ()) // 2
-        if any(near >= far for near, far in zip(corners[:half], corners[half:], strict=True)):
-            typed = ",".join(map(str, corners))
-            raise OptionError(f"the box {typed} is empty: give two corners, not a width and height")
+        for box in (self.box or (), *(self.boxes or ())):
+            if any(box[k] >= box[k + len(box) // 2] for k in range(len(box) // 2)):
+                typed = ",".join(map(str, box))
+                raise OptionError(
+                    f"the box {typed} is empty: give two corners, not a width and height"
+                )
         if (self.fg_color or self.bg_color) and not self.scribbles:
             raise OptionError("--fg-color and --bg-color name colours in --scribbles")
 
@@ -152,11 +194,15 @@ class Reading:
     page: int | None = None
     max_megapixels: float = field(default=MAX_MEGAPIXELS, compare=False)
     spacing: tuple[float, float, float] | None = None  # x, y, z
+    channels: Sequence[str] = ()
+    stain: str | None = None
 
     def __post_init__(self) -> None:
         check_range("--max-megapixels", self.max_megapixels, 0, 1e9)
         if self.spacing and (self.slices or self.page is not None):
             raise OptionError("--spacing is for a volume, not for --slices or --page")
+        if self.channels and self.stain:
+            raise OptionError("give --channel or --stain, not both")
         if self.spacing and min(self.spacing) <= 0:
             raise OptionError("--spacing takes three lengths above 0")
 
@@ -212,7 +258,7 @@ class Job[Extras = Any]:
 
 @dataclass(frozen=True)
 class Report:
-    """What became of one input. `outputs` holds each kind's path."""
+    """What became of one input. `outputs` has each kind's path for people, `files` its own file."""
 
     name: str
     status: str
@@ -224,6 +270,7 @@ class Report:
     stdout: bytes = b""
     made: Provenance | None = None
     scores: Mapping[str, Any] = field(default_factory=dict)
+    files: Mapping[str, Path] = field(default_factory=dict)
 
     @classmethod
     def failure(cls, name: str, cause: object) -> Report:

@@ -1,10 +1,29 @@
 """The options that only one command has, which its job carries as `extras`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from hncseg.io.boxes import Boxed
 from hncseg.options import TableFormat
+
+
+@dataclass(frozen=True)
+class CutoutOptions:
+    """A cut-out's edge, the colour that it is laid on, and the margin that it is cropped to."""
+
+    edge: str | None = None
+    background: str | None = None
+    crop: int | None = None
+
+
+@dataclass(frozen=True)
+class SegmentExtras:
+    """How to make the cut-out; and from `--boxes`, the picture's entry and all the categories."""
+
+    cutout: CutoutOptions = CutoutOptions()
+    boxed: Boxed | None = None
+    categories: Mapping[int, str] | None = None
 
 
 @dataclass(frozen=True)

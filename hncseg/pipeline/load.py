@@ -10,6 +10,7 @@ import numpy as np
 
 from hncseg.arrays import Array
 from hncseg.errors import InputError, OptionError
+from hncseg.image.channels import channel_numbers
 from hncseg.image.hints import Hints
 from hncseg.io.images import read_array, read_images, read_scan_header, read_sheets
 from hncseg.io.raster import Raster
@@ -34,6 +35,15 @@ def load_pages(job: Job) -> list[Page]:
     rasters = read_images(job.source, max_megapixels=reading.max_megapixels, name=job.name)
     if reading.spacing:
         rasters = [_with_spacing(raster, reading.spacing) for raster in rasters]
+    if reading.channels or reading.stain:
+        rasters = [
+            replace(
+                each,
+                chosen=channel_numbers(reading.channels, each.channel_names),
+                stain=reading.stain,
+            )
+            for each in rasters
+        ]
     if reading.slices or reading.page is not None:
         rasters = [plane for raster in rasters for plane in raster.planes()]
     chosen = range(len(rasters))
@@ -41,21 +51,27 @@ def load_pages(job: Job) -> list[Page]:
         if reading.page not in chosen:
             raise InputError(f"there is no page {reading.page}; the last is {len(rasters) - 1}")
         chosen = chosen[reading.page : reading.page + 1]
-    flat = any(len(point) == 2 for point in (*given.fg, *given.bg)) or len(given.box or ()) == 4
+    flat = any(len(point) == 2 for point in (*given.fg, *given.bg))
+    flat |= any(len(box) == 4 for box in (given.box or (), *(given.boxes or ())))
     if flat and len(rasters[0].shape) == 3:
         raise InputError("it is a volume: give hints as X,Y,Z, or use --slices or --page")
-    if given.fg or given.bg or given.box:
+    if given.fg or given.bg or given.box or given.boxes:
         _refuse_sharing(job, "the points or the box", len(chosen))
     if any(isinstance(value, Path) for value in job.options.values()):
         _refuse_sharing(job, "the features or node weights", len(chosen))
     scribbles = _scribbles(job, given.scribbles, rasters, chosen) if given.scribbles else {}
     return [
-        Page(rasters[k], Hints(given.fg, given.bg, given.box, scribbles.get(k))) for k in chosen
+        Page(rasters[k], Hints(given.fg, given.bg, given.box, scribbles.get(k), given.boxes))
+        for k in chosen
     ]
 
 
 def load_page(job: Job) -> Page:
     """Read the job's file for work that takes one flat picture."""
+    if job.hints.boxes is not None:
+        raise OptionError(
+            f"it has {len(job.hints.boxes)} boxes, and only segment takes other than one"
+        )
     pages = load_pages(job)
     count = sum(len(page.raster.planes()) for page in pages)
     if count > 1:

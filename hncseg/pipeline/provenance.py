@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from hncseg.pipeline.job import Job, Source
 
 DIGITS = 32  # of SHA-256
+ALL = "all of"  # among the places of a whole run's file
 
 
 class Provenance(NamedTuple):
@@ -45,8 +46,21 @@ class Provenance(NamedTuple):
         places = sorted(place for member in members for place in member.places)
         return cls(places, _digest_of(sorted(member.content for member in members)))
 
+    @classmethod
+    def of_run(
+        cls, inputs: Sequence[Path], home: Path, members: Sequence[Provenance]
+    ) -> Provenance:
+        """Return that of a file which holds the results of all `inputs`, even of failed ones."""
+        places = [ALL, *sorted(_place(file, home) for file in inputs)]
+        return cls(places, cls.of_batch(members).content)
+
     def has_input_of(self, other: Provenance) -> bool:
-        """Tell whether two runs are of one input, which may have been changed or moved."""
+        """Tell whether two runs are of one input, which may have been changed or moved.
+
+        A whole run's file is only that of a run which has all its inputs.
+        """
+        if ALL in self.places:
+            return self.content == other.content or set(self.places) <= set(other.places)
         return self.content == other.content or not set(self.places).isdisjoint(other.places)
 
 

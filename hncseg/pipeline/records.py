@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hncseg.io.atomic import staged
+from hncseg.pipeline.job import RECORDS
 from hncseg.pipeline.provenance import Provenance, digest
 
-FOLDER = ".hncseg"
 VERSION = 1
 POLL_SECONDS = 0.002  # a lock is held for about this long
 
@@ -55,7 +55,8 @@ def store(result: Path, records: Sequence[Record], written: Path) -> None:
     """
     entries = [record._asdict() | {"made": record.made._asdict()} for record in records]
     text = json.dumps({"version": VERSION, "results": entries})
-    with staged(result.parent, text.encode()) as partial:
+    _path_of(result).parent.mkdir(parents=True, exist_ok=True)
+    with staged(written.parent, text.encode()) as partial:
         with suppress(OSError):  # some shares refuse, and their results are then read to be sure
             os.utime(partial, ns=(written.stat().st_mtime_ns,) * 2)
         partial.replace(_path_of(result))
@@ -66,7 +67,7 @@ def locked(folder: Path) -> Iterator[None]:
     """Keep other runs from changing a folder's records and results. A kill releases the lock."""
     from filelock import lock_descriptor
 
-    lock = folder / FOLDER / "lock"
+    lock = folder / RECORDS / "lock"
     if not lock.exists():
         lock.parent.mkdir(exist_ok=True)
         lock.touch()
@@ -82,7 +83,7 @@ def locked(folder: Path) -> Iterator[None]:
 def _path_of(result: Path) -> Path:
     """Name a record by a digest, which no length of name breaks and no `*_mask*` matches."""
     name = unicodedata.normalize("NFC", result.name)  # copies to and from macOS change the form
-    return result.parent.joinpath(FOLDER, digest(os.fsencode(name)))
+    return result.parent.joinpath(RECORDS, digest(os.fsencode(name)))
 
 
 def _decode(text: bytes) -> list[Record]:

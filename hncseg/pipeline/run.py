@@ -30,8 +30,17 @@ def run_job(job: Job) -> Report:
     facts["seconds"] = round(time.perf_counter() - start, 4)
     paths = outputs.paths({result.kind: result.name for result in results})
     stdout = b"".join(result.content for result in results if result.name == STDIO)
+    own = {result.kind: outputs.path(result.name) for result in results}
     return Report(
-        job.name, "ok", paths, facts, notes, stdout=stdout, made=made, scores=scores or {}
+        job.name,
+        "ok",
+        paths,
+        facts,
+        notes,
+        stdout=stdout,
+        made=made,
+        scores=scores or {},
+        files=own,
     )
 
 
@@ -52,7 +61,7 @@ def already_done(job: Job) -> Report | None:
             (name, record)
             for kind in (wanted, *stand_ins)
             for name in outputs.names(kind)
-            if (record := record_of(outputs.home / name, quick=True))
+            if (record := record_of(outputs.path(name), quick=True))
             and record.kind == kind
             and is_current(record.made)
         )
@@ -63,18 +72,22 @@ def already_done(job: Job) -> Report | None:
     if any(record.made.stamp != recipe.stamp for record in found.values()):
         _renew(outputs, found, provenance())
     paths = outputs.paths({record.kind: name for name, record in found.items()})
-    return Report(job.name, "skipped", paths, made=found[name].made, scores=found[name].scores)
+    own = {record.kind: outputs.path(name) for name, record in found.items()}
+    made, scores = found[name].made, found[name].scores
+    return Report(job.name, "skipped", paths, made=made, scores=scores, files=own)
 
 
 def _renew(outputs: Outputs, found: dict[str, Record], made: Provenance) -> None:
     """Note where the files are after a copy or a move, so that the next run need not read them."""
     with suppress(OSError), locked(outputs.home):  # the folder may be read-only
         for name, record in found.items():
-            if record_of(path := outputs.home / name) == record:
+            if record_of(path := outputs.path(name)) == record:
                 store(path, [record._replace(made=made)], path)
 
 
 def _named(outputs: Outputs, kind: str, file: Encoded) -> Result:
-    if outputs.suffix(kind) == ".png" != file.suffix:
-        raise InputError(f"its {kind} does not fit in a PNG; give -o a name that ends in .tif")
+    if (asked := outputs.suffix(kind)) in (".png", ".jpg") and asked != file.suffix:
+        raise InputError(
+            f"its {kind} does not fit in a {asked[1:].upper()}; give -o a name that ends in .tif"
+        )
     return Result(outputs.name(kind, file.suffix), kind, file.content)

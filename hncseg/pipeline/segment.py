@@ -1,28 +1,34 @@
 """The work of `hncseg segment` on one file."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hncseg.errors import InputError
+from hncseg.image.channels import listed
+from hncseg.image.hints import size_text
 from hncseg.image.result import Segmentation
 from hncseg.image.segment import segment_picture
+from hncseg.io.raster import Raster
 from hncseg.metrics.partitions import distinct_labels
 from hncseg.options import ExamplesGoal, Goal, given
-from hncseg.pipeline.job import Job, Outcome
+from hncseg.pipeline.job import Encoded, Job, Outcome
+from hncseg.pipeline.job_extras import SegmentExtras
 from hncseg.pipeline.load import Page, load_pages, load_settings
 from hncseg.pipeline.save import encode
 from hncseg.render.overlay import Legend, legend_of
 
 
-def segment_file(job: Job) -> Outcome:
+def segment_file(job: Job[SegmentExtras]) -> Outcome:
     """Segment each page of the job's file and encode the kinds of output that it asks for."""
     pages, settings = load_pages(job), load_settings(job)
     if "alternatives" in given(settings.goal) and len(pages) > 1:
         raise InputError(f"--alternatives takes one of its {len(pages)} pages: choose with --page")
+    _check_size(job, pages[0].raster)
     results = [segment_picture(page.raster.picture, page.hints, settings) for page in pages]
-    labelled = [(page.raster, result.parts) for page, result in zip(pages, results, strict=True)]
+    found = [(page.raster, result) for page, result in zip(pages, results, strict=True)]
     kinds, name = job.outputs.kinds, Path(job.name).name
     if any(result.labels is not None for result in results):
         kinds = job.outputs.labelled_kinds()
@@ -33,14 +39,61 @@ def segment_file(job: Job) -> Outcome:
         for number, (_, mask) in enumerate(results[0].alternatives, 1)
     }
     legend = _legend(settings.goal, results)
-    masks = [(page.raster, result.mask) for page, result in zip(pages, results, strict=True)]
-    for kind in kinds:
-        found = masks if kind == "mask" else labelled
-        files[kind] = encode(kind, found, name, job.outputs.suffix(kind), legend)
+    files |= {kind: encode_found(kind, job, found, legend) for kind in kinds}
     notes = list(dict.fromkeys(note for result in results for note in result.notes))
     notes += [*_notes_on_clicks(pages), *_notes_on_saved_strokes(job)]
+    notes += _notes_on_channels(job, pages[0].raster)
     facts = _facts(results[0]) if len(results) == 1 else _facts_of_pages([*map(_facts, results)])
-    return Outcome(facts, files, notes, scores={"confidence": facts["confidence"]})
+    scores = {"confidence": facts["confidence"]}
+    if n_boxes := len(job.hints.boxes or ()) or bool(job.hints.box):
+        labels = {k for result in results for k in distinct_labels(result.parts).tolist()}
+        facts["empty_boxes"] = [k for k in range(1, n_boxes + 1) if k not in labels]
+        scores["empty_boxes"] = len(facts["empty_boxes"])
+    return Outcome(facts, files, notes, scores)
+
+
+def encode_found(
+    kind: str,
+    job: Job[SegmentExtras],
+    found: list[tuple[Raster, Segmentation]],
+    legend: Legend | None = None,
+) -> Encoded:
+    """Encode one kind of output. Only the code that it needs is loaded."""
+    name, suffix = Path(job.name).name, job.outputs.suffix(kind)
+    if kind in ("cutout", "alpha"):
+        from hncseg.pipeline.cutout import encode_alpha, encode_cutout
+
+        return (encode_alpha if kind == "alpha" else encode_cutout)(
+            found, job.extras.cutout, suffix
+        )
+    if kind in ("coco", "dataset", "yolo"):
+        from hncseg.pipeline.annotations import Annotations
+
+        return Annotations(job, found).encode(kind)
+    pages = [(raster, result.mask if kind == "mask" else result.parts) for raster, result in found]
+    if kind == "measurements":
+        from hncseg.io.measurements import rows_of
+
+        rows = rows_of(pages, name, legend or (), full=True)
+        return Encoded(".json", json.dumps(rows).encode())
+    return encode(kind, pages, name, suffix, legend)
+
+
+def _check_size(job: Job[SegmentExtras], raster: Raster) -> None:
+    """Refuse boxes that were drawn on a picture of another size, or before it was turned."""
+    stated = (job.extras.boxed and job.extras.boxed.image) or {}
+    shape = stated.get("height") or raster.shape[-2], stated.get("width") or raster.shape[-1]
+    if shape != raster.shape[-2:]:
+        raise InputError(f"it is {size_text(raster.shape)}, but {size_text(shape)} in --boxes")
+
+
+def _notes_on_channels(job: Job, raster: Raster) -> list[str]:
+    """Point out that channels which are no colours were all used."""
+    names = raster.channel_names
+    are_colours = len(names) == 1 or (raster.pixels.shape[-1] == 3 and not raster.stated_names)
+    if are_colours or raster.chosen or raster.stain or job.options.get("examples"):
+        return []
+    return [f"All of its channels were used: {listed(names)}. Choose with --channel."]
 
 
 def _legend(goal: Goal, results: list[Segmentation]) -> Legend | None:

@@ -37,7 +37,8 @@ def write_results(
     def check(files: Sequence[Result]) -> None:
         for name, what in obstacles(outputs, files, made).items():
             if not outputs.overwrite and name not in agreed:
-                raise InputError(f"{outputs.folder / name} {what}; change -o, or give --overwrite")
+                path = outputs.typed(name)
+                raise InputError(f"{path} {what}; change -o, or give --overwrite")
 
     with _naming_faults(outputs, results):
         check(results)  # a refusal leaves no trace
@@ -51,7 +52,7 @@ def write_results(
             check(files)  # another run may have been quicker
             for (name, kind, content), partial in zip(files, partials, strict=True):
                 new = Record(digest(content), len(content), kind, made, scores or {})
-                old = record_of(path := home / name)
+                old = record_of(path := outputs.path(name))
                 store(path, [new, old] if old and old.digest != new.digest else [new], partial)
                 partial.replace(path)
 
@@ -71,7 +72,7 @@ def refuse_inputs(outputs: Outputs, names: Collection[str]) -> None:
 
 
 def _obstacle(outputs: Outputs, result: Result, made: Provenance) -> str | None:
-    path, is_named = outputs.home / result.name, result.name == outputs.file
+    path, is_named = outputs.path(result.name), result.name == outputs.file
     if not path.exists(follow_symlinks=False) or _is_device(path):
         return None
     if path.is_dir():

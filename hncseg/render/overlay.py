@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from hncseg.arrays import Array
+from hncseg.image.grid.groups import largest
 from hncseg.image.grid.neighborhood import outline_of
 from hncseg.image.picture import Picture
 
@@ -31,12 +32,24 @@ def legend_of(classes: Iterable[int], chosen: Legend) -> Legend:
     return {label: chosen.get(label, COLOURS[(label - 1) % len(COLOURS)]) for label in classes}
 
 
-def display(picture: Picture) -> Array:
-    """Return a two-dimensional picture as uint8 RGB; other depths are stretched to their range."""
-    shown = np.empty((*picture.shape, 3), np.uint8)
+def display(picture: Picture, labels: Array | None = None) -> Array:
+    """Return a two-dimensional picture as uint8 RGB. Other depths are stretched."""
+    shown, span = np.empty((*picture.shape, 3), np.uint8), _span(picture, labels)
     for rows in _bands(picture.shape):
-        _show(picture, rows, shown[rows])
+        _show(picture, rows, shown[rows], span)
     return shown
+
+
+def _span(picture: Picture, labels: Array | None) -> float:
+    """Return the share of the tones to show, so that a speck of glare leaves objects visible."""
+    if picture.pixels.dtype == np.uint8 or labels is None or not labels.any():
+        return 1.0
+    step = 1 + int((labels.size / BAND_PIXELS) ** (1 / labels.ndim))
+    some = (slice(None, None, step),) * labels.ndim
+    tones, own = picture.tones(picture.pixels[some][..., :3]).max(axis=-1), labels[some]
+    peaks = largest(own.ravel().astype(np.intp), tones.ravel())[1:]
+    objects = [np.median(peaks[peaks > 0])] if peaks.any() else []
+    return float(np.clip(1.5 * max([np.quantile(tones, 0.9), *objects]), 1e-4, 1))
 
 
 def overlay(picture: Picture, labels: Array, legend: Legend | None = None) -> Array:
@@ -45,7 +58,7 @@ def overlay(picture: Picture, labels: Array, legend: Legend | None = None) -> Ar
     A volume gives a montage of its slices, numbered from 0.
     """
     if labels.ndim == 2:
-        return _draw(display(picture), labels, legend)
+        return _draw(display(picture, labels), labels, legend)
     return montage([_tile(picture, labels[z], z, z, legend) for z in _telling(labels)])
 
 
@@ -93,7 +106,7 @@ def _tile(
     from PIL import ImageDraw, ImageFont
 
     rgb = np.empty((*labels.shape, 3), np.uint8)
-    _show(picture, part, rgb)
+    _show(picture, part, rgb, 1.0)
     side = max(labels.shape)
     zoom, step = math.ceil(TILE_SIDES[0] / side), math.ceil(side / TILE_SIDES[1])
     rgb, labels = (each[::step, ::step].repeat(zoom, 0).repeat(zoom, 1) for each in (rgb, labels))
@@ -107,11 +120,11 @@ def _bands(shape: tuple[int, ...]) -> list[slice]:
     return [slice(top, top + rows) for top in range(0, shape[0], rows)]
 
 
-def _show(picture: Picture, part: slice | int, rgb: Array) -> None:
+def _show(picture: Picture, part: slice | int, rgb: Array, span: float) -> None:
     """Fill `rgb` from the first three channels of a picture's rows or of a volume's slice."""
     values = picture.pixels[part][..., :3]
     if values.dtype != np.uint8:
-        values = (picture.tones(values) * 255 + 0.5).astype(np.uint8)
+        values = (np.minimum(picture.tones(values) * (255 / span), 255) + 0.5).astype(np.uint8)
     # Two channels are shown as magenta and green.
     rgb[:] = values if values.shape[-1] == 3 else values.take(range(3), axis=-1, mode="wrap")
     if picture.valid is not None:

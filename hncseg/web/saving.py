@@ -8,7 +8,7 @@ from hncseg.image.segment import segment_picture
 from hncseg.options import ObjectGoal
 from hncseg.pipeline.job import HintSources, Job
 from hncseg.pipeline.provenance import Recipe, digest
-from hncseg.pipeline.save import encode
+from hncseg.pipeline.segment import encode_found
 from hncseg.pipeline.writing import Result, obstacles, refuse_inputs, write_results
 from hncseg.web.command import segment_command
 from hncseg.web.document import Document
@@ -48,8 +48,8 @@ def save(
     labels = document.scribbles(sketch)
     hints = sketch.hints(labels)
     settings = replace(document.settings, goal=ObjectGoal(beta or None))
-    mask = segment_picture(document.raster.picture, hints, settings).mask
-    encoded = {kind: encode(kind, [(document.raster, mask)], job.name) for kind in outputs.kinds}
+    found = [(document.raster, segment_picture(document.raster.picture, hints, settings))]
+    encoded = {kind: encode_found(kind, job, found) for kind in outputs.kinds}
     results = [Result(outputs.name(k, file.suffix), k, file.content) for k, file in encoded.items()]
     drawn = encode_scribbles(labels, Record(document.fingerprint, sketch.box, beta))
 

@@ -62,7 +62,8 @@ class Tally(defaultdict):
 
 def read_set(folder):
     """Yield the photos of a set."""
-    boxes = dict(read_boxes(folder / "boxes.csv")) if (folder / "boxes.csv").exists() else {}
+    listed = read_boxes(folder / "boxes.csv").pictures if (folder / "boxes.csv").exists() else []
+    boxes = {name: boxed.boxes[0] for name, boxed in listed}
     kinds = sorted(p for p in folder.iterdir() if p.is_dir() and p.name not in ("images", "truth"))
     for number, path in enumerate(sorted((folder / "images").iterdir())):
         truth = _read_beside(folder / "truth", path)

@@ -140,6 +140,31 @@ def race(methods, cases):
         print(f"{name:22} {len(results)} images  {'  '.join(cells)}")
 
 
+def kinds(data):
+    """Score the nuclei by kind of field, and time them tiled to several sizes."""
+    methods, cases = instances(data)
+    by_kind = defaultdict(list)
+    for case in cases:
+        (image,), _ = case
+        is_stained, is_light = np.ptp(image, axis=-1).any(), np.median(image) > 100
+        by_kind[
+            "stained tissue" if is_stained else "brightfield" if is_light else "fluorescence"
+        ].append(case)
+    for kind, own in by_kind.items():
+        print(kind)
+        race(methods, own)
+    fields = [
+        image[..., :1]
+        for (image,), _ in by_kind["fluorescence"][:: len(by_kind["fluorescence"]) // 5]
+    ]
+    for side in 1024, 2048:
+        tiled = [
+            np.pad(f, ((0, side), (0, side), (0, 0)), "symmetric")[:side, :side] for f in fields
+        ]
+        print(f"{side}²")
+        race(methods, [((image,), lambda labels: {}) for image in tiled])
+
+
 def sizes():
     """Time a lattice of noisy balls, 24 pixels wide, at growing sizes."""
     for options in ({"regions": "auto"}, {"instances": True}):

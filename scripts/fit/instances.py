@@ -13,6 +13,8 @@ import numpy as np
 import simulated
 from field import labelled
 from logistic import FOLDS, by_fold, fit
+from PIL import Image, ImageDraw, ImageFont
+from scipy import ndimage
 from scipy.stats import spearmanr
 from store import store
 
@@ -104,6 +106,17 @@ def simulated_cases():
         rng = np.random.default_rng(seed)
         truth = simulated.balls(rng, (240, 240), rng.integers(1, 5), rng.uniform(8, 35), 1.0)
         yield Case(seed, rng.normal(truth > 0, rng.choice([0, 0.01, 0.05])), truth)
+    for seed in range(SIMULATED // 6):  # a scale bar with its caption
+        rng = np.random.default_rng(seed)
+        truth = simulated.balls(rng, (300, 300), rng.integers(4, 50), rng.uniform(5, 14))
+        truth[240:] = 0
+        drawn = Image.new("L", truth.shape)
+        pen, x = ImageDraw.Draw(drawn), rng.integers(10, 150)
+        pen.rectangle((x, 275, x + rng.integers(50, 140), 275 + rng.integers(2, 13)), 255)
+        pen.text((x, 250), "50 um" * (seed % 2), 255, ImageFont.load_default(rng.integers(11, 20)))
+        light = ndimage.gaussian_filter(1.0 * (truth > 0), rng.uniform(0, 1.5))
+        light = np.maximum(rng.normal(light, 0.05), np.array(drawn) / 255 * rng.uniform(1, 4) - 0.2)
+        yield Case(seed, light, truth)
 
 
 def main():

@@ -137,3 +137,12 @@ def test_local_correlation_is_the_mean_over_pairs():
 def test_what_is_no_movie_is_refused(shape, options, message):
     with pytest.raises(InputError, match=message):
         find_cells(np.zeros(shape), **options)
+
+
+@pytest.mark.parametrize("axes", [(0, 1, 2), (0, 2, 1)])
+def test_stripes_of_a_stimulus_hide_no_cell(axes):
+    masks = np.array([disc(80, 90, centre, 6) for centre in ((16, 20), (40, 62), (57, 30))])
+    movie = film(masks)[0]
+    leak = (np.arange(len(movie)) % 100 < 40)[:, None] * (np.arange(80) % 16 < 8)
+    movie = movie + 20 * np.diff(movie[:, 0, 0]).std() * leak[..., None]
+    assert f1(find_cells(movie.transpose(axes)).masks, masks.transpose(axes)) == 1

@@ -250,7 +250,7 @@ def test_a_folders_name_may_have_a_dot(name):
     assert Path(name, "x_mask.png").is_file()
 
 
-@pytest.mark.parametrize("hint", ["--box 1,1,9,9", "--scribbles t.csv", "--features t.csv"])
+@pytest.mark.parametrize("hint", ["--boxes t.csv", "--scribbles t.csv", "--features t.csv"])
 def test_a_repeated_hint_is_refused(hint):
     run = hncseg("segment", "day1", *hint.split() * 2)
     assert (run.code, "given 2 times" in run.stderr) == (2, True)

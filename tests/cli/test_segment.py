@@ -59,7 +59,7 @@ def test_every_kind_is_saved():
     found = outputs(save("cat.png"), "--save", "labels,cutout,geojson", "--save", "coco,csv")
     assert list(found) == ["labels", "cutout", "geojson", "coco", "csv"]
     assert np.array_equal(tifffile.imread(found["labels"]), disc())
-    assert np.array_equal(load(found["cutout"])[..., 3], disc() * 255)
+    assert np.array_equal(load(found["cutout"])[..., 3] > 127, disc())
     assert len(json.loads(Path(found["geojson"]).read_text())["features"]) == 1
     assert json.loads(Path(found["coco"]).read_text())["annotations"][0]["area"] == disc().sum()
     assert f"cat.png,1,{disc().sum()}," in Path(found["csv"]).read_text()

@@ -11,7 +11,11 @@ CLEAN = "image,x0,y0,x1,y1\ngröße,1,2,30,40\n007,5,6,70,80\n"
 
 def boxes(tmp_path, content):
     (tmp_path / "boxes.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_boxes(tmp_path / "boxes.csv")
+    return [
+        (name, box)
+        for name, own in read_boxes(tmp_path / "boxes.csv").pictures
+        for box in own.boxes
+    ]
 
 
 @pytest.mark.parametrize(

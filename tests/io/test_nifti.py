@@ -12,10 +12,11 @@ from hncseg.io.images import read_image, read_images, read_labels, read_scan_hea
 from hncseg.io.signature import results_version
 from hncseg.io.units import PixelSize
 from hncseg.pipeline.job import HintSources, Job, Outputs, Reading
+from hncseg.pipeline.job_extras import SegmentExtras
 from hncseg.pipeline.load import load_settings
 from hncseg.pipeline.save import encode
 from hncseg.pipeline.segment import segment_file
-from tests.io.files import measured, tiff, whole_pages
+from tests.io.files import encoded_as, measured, tiff, whole_pages
 from tests.pictures import hncseg
 
 STEPS = (0.7, 0.8, 2.5)
@@ -39,7 +40,7 @@ def opened(file, kind=nibabel.Nifti1Image):
 
 
 def segmented(source, **parts):
-    job = Job("", Outputs(Path(), "x", ("mask",)), source=source, **parts)
+    job = Job("", Outputs(Path(), "x", ("mask",)), source=source, extras=SegmentExtras(), **parts)
     return opened(segment_file(job).files["mask"])
 
 
@@ -121,7 +122,7 @@ def test_unlike_pages_cannot_be_nifti():
 
 
 def test_a_cutout_keeps_the_values_inside():
-    cutout = opened(encode("cutout", [(read_image(scan().to_bytes()), BODY.T)], "x", ".nii"))
+    cutout = opened(encoded_as("cutout", [(read_image(scan().to_bytes()), BODY.T)], ".nii"))
     assert np.array_equal(cutout.dataobj, VOXELS * BODY)
 
 

@@ -10,10 +10,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pycocotools import mask as rle
 from pycocotools.coco import COCO
+from skimage.measure import regionprops
 
+from hncseg.io import measurements
 from hncseg.io.raster import Raster
-from hncseg.io.regions import encode_coco, encode_geojson, encode_measurements
+from hncseg.io.regions import encode_geojson, yolo_lines
 from hncseg.io.units import PixelSize
+from hncseg.pipeline.save import encode
+from tests.io.files import encoded_as
 from tests.pictures import disc
 
 LABELS = arrays(
@@ -43,6 +47,28 @@ def test_polygons_are_valid_and_rasterise_back(labels):
     assert np.array_equal(drawn, labels)
 
 
+@seeded
+@given(LABELS)
+def test_yolo_polygons_rasterise_back_with_holes_and_parts(labels):
+    drawn, (rows, columns) = np.zeros_like(labels), np.indices(labels.shape)
+    for kind, *shares in map(str.split, yolo_lines(labels, int).splitlines()):
+        polygon = shapely.Polygon(np.reshape(np.float64(shares), (-1, 2)) * labels.shape[::-1])
+        drawn[shapely.contains_xy(polygon, columns + 0.513, rows + 0.4709)] = int(kind)
+    assert np.array_equal(drawn, labels)
+
+
+@seeded
+@given(LABELS, st.sampled_from([1, 20, 1000]))
+def test_shapes_are_those_of_regionprops_in_any_slabs(labels, slab):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(measurements, "SLAB", slab)
+        rows = measurements.rows_of([(Raster(labels[..., None]), labels)], "x")
+    for row, region in zip(rows, regionprops(labels), strict=True):
+        assert (row["y"], row["x"]) == pytest.approx(region.centroid, abs=1e-3)
+        for title in "area", "perimeter", "axis_major_length", "axis_minor_length", "eccentricity":
+            assert row[title] == pytest.approx(region[title], abs=1e-3)
+
+
 def test_a_ring_is_a_polygon_with_a_hole():
     ring = disc() & ~disc(radius=5)
     (feature,) = json.loads(encode_geojson([ring]))["features"]
@@ -55,7 +81,9 @@ def test_a_ring_is_a_polygon_with_a_hole():
 @given(LABELS, st.sampled_from([1, 40]))
 def test_run_lengths_are_those_of_pycocotools(labels, zoom):
     labels = labels.repeat(zoom, 0).repeat(zoom, 1)
-    annotations = json.loads(encode_coco([labels], "x.png"))["annotations"]
+    annotations = json.loads(encoded_as("coco", [(Raster(labels[..., None]), labels)]).content)[
+        "annotations"
+    ]
     assert [a["label"] for a in annotations] == sorted(set(labels.flat) - {0})
     for annotation in annotations:
         theirs = rle.encode(np.asfortranarray(labels == annotation["label"], np.uint8))
@@ -66,13 +94,17 @@ def test_run_lengths_are_those_of_pycocotools(labels, zoom):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_pycocotools_opens_the_file(tmp_path):
-    (tmp_path / "coco.json").write_bytes(encode_coco([disc()], "x.png"))
+    (tmp_path / "coco.json").write_bytes(
+        encoded_as("coco", [(Raster(disc()[..., None]), disc())]).content
+    )
     data = COCO(tmp_path / "coco.json")
     assert np.array_equal(data.annToMask(data.anns[1]), disc())
 
 
 def rows(raster, labels, name="x.png"):
-    return list(csv.DictReader(io.StringIO(encode_measurements([(raster, labels)], name).decode())))
+    return list(
+        csv.DictReader(io.StringIO(encode("csv", [(raster, labels)], name).content.decode()))
+    )
 
 
 def test_measurements_of_a_rectangle():

@@ -14,14 +14,14 @@ from hncseg.io.png import encode_png
 from hncseg.io.raster import Raster
 from hncseg.io.units import PixelSize
 from hncseg.pipeline.save import encode
-from tests.io.files import tiff
+from tests.io.files import encoded_as, tiff
 from tests.pictures import disc, encoded, photo
 
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
 
 def saved(kind, raster, labels=None, suffix=None):
-    return encode(kind, [(raster, disc() if labels is None else labels)], "x", suffix)
+    return encoded_as(kind, [(raster, disc() if labels is None else labels)], suffix)
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int16, np.float32])
@@ -133,7 +133,7 @@ def test_a_tiff_cutout_has_the_colour_tags_as_a_profile(tags, space):
 def test_a_stacks_cutout_is_calibrated_for_imagej(dtype, channels, times):
     mask, size = np.stack([disc()] * 5), PixelSize(0.5, 0.5, 3.0, "um")
     raster = Raster(np.full((*mask.shape, channels), 7, dtype), pixel_size=size)
-    content = encode("cutout", [(raster, mask)] * times, "x").content
+    content = encoded_as("cutout", [(raster, mask)] * times).content
     with tifffile.TiffFile(io.BytesIO(content)) as file:
         notes, samples = file.imagej_metadata, file.pages.first.samplesperpixel
     # ImageJ opens stacks of 8-bit RGBA, and others only if each page has one sample.

@@ -11,11 +11,14 @@ from hncseg.image.costs.meanfield import belief
 from hncseg.image.costs.prompts import NO_POINTS, corners_of
 from hncseg.image.features.combining import log_odds
 from hncseg.image.features.networks.sam import ANSWERS, Encoding, Masks
+from hncseg.image.grid.filters import depths_in
 from hncseg.image.grid.window import bounds
 from hncseg.image.weights import fitted
 
 DECISIVENESS = 2  # a mixture of several masks is worse, on average, than the likeliest one
-COLLAPSE = 0.05  # of a mask's area
+# People click in the middle of an excess, so its area is at most this many times the click's
+# depth squared.
+REACH = 40
 SETTLED = 2  # log odds above which a click tells SAM nothing new
 SUREST = 1e-4  # how near a belief may come to 0 or 1
 
@@ -81,7 +84,9 @@ class Readings:
             return masks.odds[best], kept[best]
 
         less, kept = mildest(self.corrected(odds, outside))
-        if kept < COLLAPSE:  # to a speck around the object's point, from which a box keeps SAM
+        depth = depths_in(claimed, np.ones(2))[*self._cells(outside)].max()
+        if (1 - kept) * claimed.sum() > REACH * len(outside) * depth**2:
+            # SAM may shrink to a part around the object's point. A box keeps it from that.
             box = corners_of(bounds(claimed), odds.shape)
             less, _ = mildest(self.encoding.masks(points, outside, box, odds))
         return less

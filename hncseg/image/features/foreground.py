@@ -1,19 +1,20 @@
 """Where objects end: each at a share of its own height, so a pale one is found beside dark ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import ndimage
 
 from hncseg.arrays import Array, Floats, Integers, Mask
-from hncseg.image.features.contrast import SIGNIFICANT, Contrast, steps_of, weighted_median
+from hncseg.image.features.contrast import SIGNIFICANT, Contrast, blurred, steps_of, weighted_median
 from hncseg.image.grid.filters import correlated
 from hncseg.image.grid.groups import largest
 from hncseg.image.grid.neighborhood import grown, outline_of
 from hncseg.image.grid.paths import between, flooded
 
 OUTLINE_LEVEL = 0.45  # of an object's height: about where a blurred edge is steepest
+HOLLOW = 0.3  # the holes' area over the rims', which gaps in a crowd do not reach
 SURE = 8.0  # the log odds of a cell that is plainly one or the other
 
 
@@ -44,6 +45,21 @@ class Foreground:
         certainty[shading | (inside & (parts == 0))] = SURE
         return cls(contrast, np.where(parts > 0, certainty, -certainty), parts)
 
+    def filled(self) -> Self:
+        """Return the parts with their holes, if those make up much of them.
+
+        Unstained cells and labelled membranes show as rims, but each is one whole object.
+        """
+        inside = self.parts > 0
+        holes = holes_of(~inside) > 0
+        if holes.sum() <= HOLLOW * inside.sum():
+            return self
+        contrast, inside = self.contrast, inside | holes
+        height = np.quantile(contrast.values[self.parts > 0], 0.9)
+        solid = blurred(inside * height, contrast.grid, contrast.blur)
+        odds = np.where(holes, SURE, self.odds)
+        return type(self)(replace(contrast, values=solid), odds, ndimage.label(inside)[0])
+
     @property
     def width(self) -> float:
         """About how many cells wide the parts are, the stronger ones above all; 0 without any."""
@@ -66,7 +82,8 @@ def object_cues(contrast: Contrast, labels: Integers) -> dict[str, Floats]:
         for axis, step in enumerate(steps_of(contrast.grid))
     )
     slopes = (np.bincount(part, np.sqrt(squares) * rim) + contrast.noise) / rims
-    say = areas * slopes**2  # so that no large smudge becomes the typical object
+    # So that neither a large smudge nor a speck of glare becomes the typical object.
+    say = areas * np.minimum(slopes, 3 * weighted_median(slopes, areas * np.sqrt(slopes))) ** 2
     own = {"height": heights, "width": areas / rims, "area": areas, "sharpness": slopes / heights}
     ratios = {f"relative {name}": each / weighted_median(each, say) for name, each in own.items()}
     ratios |= {

@@ -8,9 +8,16 @@ from scipy import ndimage
 
 from hncseg.arrays import Floats, Integers
 from hncseg.image.features.contrast import LEAST_BLUR, Contrast, blurred, steps_of, weighted_median
-from hncseg.image.features.foreground import Foreground, object_cues, rim_of, sides_of
+from hncseg.image.features.foreground import (
+    OUTLINE_LEVEL,
+    Foreground,
+    object_cues,
+    rim_of,
+    sides_of,
+)
 from hncseg.image.grid.filters import correlated, depths_in
 from hncseg.image.grid.neighborhood import grown
+from hncseg.image.grid.window import sizes_of
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.scene import Scene
 
@@ -30,7 +37,12 @@ def typical_diameter(foreground: Foreground) -> float:
     depths = depths_in(inside, steps_of(contrast.grid))
     centres = inside & (depths == grown(depths))
     radii, heights = depths[centres], np.maximum(contrast.values[centres], contrast.noise)
-    return 2 * weighted_median(radii, radii * heights**2)
+    # A scale bar or a speck of glare is outvoted by wider objects, however long and bright it is.
+    part = foreground.parts[centres]
+    say = radii * np.minimum(heights, 2 * weighted_median(heights, radii * np.sqrt(heights))) ** 2
+    totals = np.bincount(part, say)
+    say *= np.minimum(np.sort(totals[1:])[-3:][0] / totals[part], 1)
+    return 2 * max(weighted_median(radii, radii * heights**2), weighted_median(radii, say + 1e-30))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +58,10 @@ class ObjectScale:
     laplacian: Floats
 
     @classmethod
-    def of(cls, scene: Scene, grid: WorkingGrid, diameter: float) -> Self:
+    def of(cls, scene: Scene, grid: WorkingGrid, diameter: float, *, hollow: bool) -> Self:
         """Measure the contrast, and take off what light remains by a top-hat filter."""
         contrast = Contrast.of(scene, grid, max(FINE * diameter, LEAST_BLUR), one_kind=True)
+        contrast = Foreground.of(contrast).filled().contrast if hollow else contrast
         reach = tuple((BACKGROUND_WIDTH * diameter / 2 / steps_of(grid)).astype(int).tolist())
         light = np.maximum(grown(-grown(-contrast.values, reach), reach), 0)
         values = contrast.values - ndimage.uniform_filter(light, [2 * each + 1 for each in reach])
@@ -69,7 +82,10 @@ class ObjectScale:
         if within is not None:
             means = np.bincount(within.flat, sharpened.flat) / np.bincount(within.flat).clip(1)
             sharpened = np.where(within > 0, sharpened - means[within], 0).astype(np.float32)
-        return Foreground.of(replace(self.contrast, values=sharpened), SHARPENED_LEVEL)
+        # A blur against noise, beyond the usual one, spreads the outline again.
+        is_faint = self.contrast.blur > max(FINE * self.diameter, LEAST_BLUR)
+        level = OUTLINE_LEVEL if is_faint else SHARPENED_LEVEL
+        return Foreground.of(replace(self.contrast, values=sharpened), level)
 
     def cues(self, labels: Integers) -> dict[str, Floats]:
         """Return what tells each object, numbered from 1, from debris and from a fragment."""
@@ -82,5 +98,16 @@ class ObjectScale:
             "bulge": np.tanh(np.bincount(part, self.laplacian[inside]) / masses),
             "size": np.log(sides_of(np.bincount(part), self.contrast) / self.diameter),
             "free outline": (np.bincount(part, rim_of(inside)[inside]) + 1) / rims,
+            "bar": _barness(labels, np.bincount(part)),
             "cut off": np.tanh(np.bincount(part, at_edge[inside]) / rims),
         }
+
+
+def _barness(labels: Integers, areas: Integers) -> Floats:
+    """Return towards 1 for a long part that fills its box, as what is drawn on a picture does."""
+    sizes = np.array([sizes_of(box) for box in ndimage.find_objects(labels)])
+    lengths = sizes[:, -2:].max(axis=1) / sizes[:, -2:].min(axis=1)
+    barness = np.clip(10 * (areas / sizes.prod(axis=1) - 0.8), 0, 1) * np.clip(
+        lengths / 2 - 1, 0, 1
+    )
+    return barness * (barness.sum() < 3) * (len(areas) > 3)

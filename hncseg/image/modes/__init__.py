@@ -26,6 +26,10 @@ def mode_for(goal: Goal, hints: Hints) -> tuple[type[Mode[Any, Any]], Goal]:
         goal = options.goal_of(ClassesGoal, options.given(goal))
         others = {"fg": len(hints.fg), "bg": len(hints.bg), "box": hints.box is not None}
         options.refuse(ClassesGoal.title, [name for name, is_given in others.items() if is_given])
+    if hints.boxes is not None:
+        if not isinstance(goal, options.ObjectGoal | options.PlainGoal):
+            options.refuse(goal.title, ["boxes"])
+        options.refuse("several boxes", ["alternatives"] * ("alternatives" in options.given(goal)))
     return pkgutil.resolve_name(f"{__name__}.{MODES[type(goal)]}"), goal
 
 

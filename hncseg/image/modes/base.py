@@ -49,6 +49,7 @@ class Choice:
     optimal: bool = False
     beta: float | None = None
     confidence: float | None = None
+    confidences: tuple[float, ...] = ()
     criterion: str = "object"
     residual: float | None = None
     alternatives: tuple[Choice, ...] = ()

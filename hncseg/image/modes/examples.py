@@ -29,6 +29,7 @@ from hncseg.image.grid.window import Window, sizes_of
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.modes.base import Choice, Mode, Task
 from hncseg.image.modes.odds_chain import BETA_LIMIT
+from hncseg.image.modes.sieve import sieved
 from hncseg.image.result import Segmentation
 from hncseg.options import ExamplesGoal
 
@@ -129,7 +130,8 @@ class ExamplesMode(Mode[ExamplesGoal, Doubts]):
             return result
         from hncseg.image.modes.instances import split_mask
 
-        return replace(result, labels=split_mask(result.mask, self.grid(), self.goal.diameter))
+        labels = split_mask(result.mask, self.grid(), self.goal.diameter)
+        return sieved(replace(result, labels=labels), self.scene, self.goal)
 
     @cached_property
     def sight(self) -> Sight:

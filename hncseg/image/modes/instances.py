@@ -25,12 +25,15 @@ from hncseg.image.grid.neighborhood import grown
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import size_text
 from hncseg.image.modes.base import Choice, Mode, Task
-from hncseg.image.result import NOTHING_TO_SPLIT
+from hncseg.image.modes.sieve import sieved
+from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
+from hncseg.image.segment import finish, pose
 from hncseg.image.weights import fitted
 from hncseg.options import InstancesGoal
 
 # Larger objects are shrunk until their box has this many cells: the finest neck, against time.
 CELLS_AN_OBJECT = 1700
+UNEXPLAINED, NUCLEUS = 0.6, 0.4  # shares of the area that stands out, and of a cell's width
 LOOKS = 3  # at the foreground, and then into what was taken for debris
 NO_OBJECTS = "No objects stand out of the noise."
 
@@ -53,9 +56,13 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
         """The typical object's width in pixels along x."""
         if self.goal.diameter is not None:
             return self.goal.diameter
-        field = Field(self.scene, self.scene.grid(MOST_CELLS / 2**3))
-        cells = max(typical_diameter(field.foreground), 2)
-        return cells * field.grid.sizes[-1] / field.grid.shape[-1]
+        grid, cells = self._glance.contrast.grid, max(typical_diameter(self._glance.filled()), 2)
+        return cells * grid.sizes[-1] / grid.shape[-1]
+
+    @cached_property
+    def _glance(self) -> Foreground:
+        """What stands out, before the objects' size is known."""
+        return Field(self.scene, self.scene.grid(MOST_CELLS / 2**3)).foreground
 
     def grid(self) -> WorkingGrid:
         """Return the pixels, unless the objects are large enough for half as many cells."""
@@ -68,7 +75,11 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
 
     def features(self, grid: WorkingGrid) -> ObjectScale:
         """Measure the picture at the objects' scale."""
-        return ObjectScale.of(self.scene, grid, self.diameter * grid.shape[-1] / grid.sizes[-1])
+        cells, hollow = (
+            self.diameter * grid.shape[-1] / grid.sizes[-1],
+            self._glance.filled() is not self._glance,
+        )
+        return ObjectScale.of(self.scene, grid, cells, hollow=hollow)
 
     def odds(self, features: ObjectScale) -> Floats:
         """Return the log odds that each cell is in some object."""
@@ -107,10 +118,38 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
             return Choice(labels, criterion=self.goal.title, notes=(why,))
         # The F1 to expect, if no object was missed altogether.
         confidence = float(2 * chances[kept[1:]].sum() / (kept.sum() + chances.sum()))
-        n_debris = int(first.max() - np.count_nonzero(np.bincount(first[labels > 0])[1:]))
+        is_debris = np.bincount(first[first > 0]) > (task.features.diameter / 8) ** first.ndim
+        is_debris[first[(labels > 0) & (first > 0)]] = False
+        n_debris = int(is_debris.sum())  # smaller specks are not worth a word
         is_news = self.goal.diameter is None or n_debris
         notes = (self._summary(task, labels > 0, n_debris),) if is_news else ()
-        return Choice(labels, confidence=confidence, criterion=self.goal.title, notes=notes)
+        return Choice(
+            labels,
+            confidence=confidence,
+            confidences=tuple(chances[kept[1:]].tolist()),
+            criterion=self.goal.title,
+            notes=notes,
+        )
+
+    def reviewed(self, result: Segmentation) -> Segmentation:
+        """If much that stands out was no object, it may be cells with nuclei in them.
+
+        Those are sought at a smaller scale, and taken if they are both more and surer.
+        """
+        left_over = result.mask.mean() < UNEXPLAINED * np.mean(self._glance.parts > 0)
+        if left_over and self.goal.diameter is None and self.diameter * NUCLEUS > 2:
+            inner = replace(self, goal=InstancesGoal(diameter=self.diameter * NUCLEUS))
+            task = pose(inner)
+            other = finish(inner, task.grid, inner.choose(task))
+            is_surer = (other.confidence or 0) > (result.confidence or 1)
+            if is_surer and len(other.confidences) > 1.5 * len(result.confidences):
+                result = replace(
+                    other,
+                    notes=(
+                        f"Objects were taken to be {inner.diameter:.0f} pixels wide, and to lie in larger ones.",
+                    ),
+                )
+        return sieved(result, self.scene, self.goal)
 
     def parts(self, task: Task[ObjectScale], same: Mapping[str, Any]) -> Integers:
         """Return a label from 1 for each part of the foreground, debris included."""

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import hncseg
 from hncseg.errors import OptionError
@@ -144,3 +145,39 @@ def test_confidence_is_lower_for_a_faint_crowd_than_for_plain_discs():
     plain = instances(noisy(balls((200, 200), 15, (8, 10), closest=1.2) > 0))
     crowd = instances(noisy(balls((200, 200), 150, (3, 10), closest=0.5) > 0, 0.15))
     assert 0 < crowd.confidence < plain.confidence <= 1
+
+
+def photographed(light, ground=500):
+    return np.uint16(
+        np.random.default_rng(0).poisson(ground + ndimage.gaussian_filter(light * 1.0, 1.2))
+    )
+
+
+@pytest.mark.parametrize("polarity", [-1, 1])
+def test_cells_that_show_as_rims_are_whole(polarity):
+    truth = balls((300, 300), 20, (11, 15), closest=1.4)
+    depth = ndimage.distance_transform_edt(truth > 0) - ndimage.distance_transform_edt(truth == 0)
+    light = np.select([depth > 3, depth > 0, depth > -3], [-100, 700, -250])
+    result = instances(photographed(polarity * light, 2000))
+    assert f1(result, truth) == 1 and np.mean(result.mask != (truth > 0)) < 0.02
+
+
+@pytest.mark.parametrize(("thickness", "tone"), [(8, 1100), (4, 4000), (11, 2000)])
+def test_a_scale_bar_is_no_object_and_sets_no_size(thickness, tone):
+    truth = np.pad(balls((250, 300), 20, (8, 10), closest=1.2), ((0, 50), (0, 0)))
+    image = photographed(400 * (truth > 0))
+    image[275 : 275 + thickness, 170:285] = tone
+    assert f1(instances(image), truth) == 1
+
+
+def test_more_objects_than_16_bits_can_number():
+    tile = np.hypot(*np.indices((10, 10)) - 4.5) < 3
+    assert instances(np.tile(np.uint8(200 * tile), (257, 257))).labels.max() == 257**2
+
+
+@pytest.mark.parametrize("count", [6, 30])
+def test_a_speck_of_glare_hides_no_object(count):
+    truth = np.pad(balls((250, 300), count, (8, 10), closest=1.2), ((0, 50), (0, 0)))
+    image = photographed(300 * (truth > 0))
+    image[270:276, 100:106] = 65535
+    assert instance_scores(instances(image).labels, truth)["recall"] == 1
