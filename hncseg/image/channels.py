@@ -52,5 +52,5 @@ def stain_in(picture: Picture, stain: str) -> Picture:
     for start in range(0, len(rows), SLAB):
         passed = shares_of_white(rows[start : start + SLAB]) / lamp
         amounts[start : start + SLAB] = -np.log(passed.clip(1 / 255)) @ weights
-    floor = None if stain == STAINS[0] else FAINTEST_STAIN
+    floor = -np.inf if stain == STAINS[0] else FAINTEST_STAIN
     return replace(picture, pixels=amounts.clip(floor).reshape(*picture.shape, 1))

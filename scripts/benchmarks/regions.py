@@ -2,6 +2,7 @@
 
 python scripts/benchmarks/regions.py regions --data FOLDER    # holds bsds/{images,truth}
 python scripts/benchmarks/regions.py instances --data FOLDER  # holds nuclei/{images,truth}
+python scripts/benchmarks/regions.py kinds --data FOLDER      # the same, by kind and size
 python scripts/benchmarks/regions.py sizes                    # simulated, up to 16 megapixels
 """
 
@@ -190,7 +191,7 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("task", choices=[*tasks, "sizes"])
+    parser.add_argument("task", choices=[*tasks, "kinds", "sizes"])
     parser.add_argument("--data", type=Path, metavar="FOLDER")
     parser.add_argument("--only", nargs="+", metavar="METHOD", help="run just these methods")
     parser.add_argument("--first", type=int, metavar="N", help="take just the first N images")
@@ -199,6 +200,8 @@ def main():
         return sizes()
     if arguments.data is None:
         parser.error(f"{arguments.task} needs --data")
+    if arguments.task == "kinds":
+        return kinds(arguments.data)
     methods, cases = tasks[arguments.task](arguments.data)
     chosen = {name: methods[name] for name in arguments.only or methods}
     return race(chosen, islice(cases, arguments.first))

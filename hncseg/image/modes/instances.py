@@ -143,12 +143,8 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
             other = finish(inner, task.grid, inner.choose(task))
             is_surer = (other.confidence or 0) > (result.confidence or 1)
             if is_surer and len(other.confidences) > 1.5 * len(result.confidences):
-                result = replace(
-                    other,
-                    notes=(
-                        f"Objects were taken to be {inner.diameter:.0f} pixels wide, and to lie in larger ones.",
-                    ),
-                )
+                note = f"Objects were taken to be {inner.diameter:.0f} pixels wide, in larger ones."
+                result = replace(other, notes=(note,))
         return sieved(result, self.scene, self.goal)
 
     def parts(self, task: Task[ObjectScale], same: Mapping[str, Any]) -> Integers:
