@@ -31,11 +31,14 @@ RESOLVED = 15
 class Field:
     """A scene read as things on a plain background, starting from a `coarse` grid.
 
+    That is made finer if they are fewer than `across` cells wide.
+
     The things are sought, and SciPy's filters imported, only when they are asked for.
     """
 
     scene: Scene
     coarse: WorkingGrid
+    across: float = CELLS_ACROSS
 
     @classmethod
     def of(cls, scene: Scene, marks: Marks) -> Self:
@@ -91,9 +94,9 @@ class Field:
         rough = Foreground.of(Contrast.of(self.scene, coarse))
         # What is faint or absent here may be a crowd of things that are smaller than cells.
         width = rough.width if rough.contrast.blur == LEAST_BLUR else 0
-        if width >= CELLS_ACROSS or coarse.are_pixels:
+        if width >= self.across or coarse.are_pixels:
             return rough
-        zoom = max(CELLS_ACROSS / width, 2) if width else math.inf
+        zoom = max(self.across / width, 2) if width else math.inf
         count = min(coarse.count * zoom ** len(coarse.shape), MOST_CELLS)
         return Foreground.of(Contrast.of(self.scene, self.scene.grid(count, coarse.window)))
 

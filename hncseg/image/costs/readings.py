@@ -19,6 +19,7 @@ DECISIVENESS = 2  # a mixture of several masks is worse, on average, than the li
 # People click in the middle of an excess, so its area is at most this many times the click's
 # depth squared.
 REACH = 40
+COLLAPSE = 0.05  # of a mask's area, which is seldom all that was meant
 SETTLED = 2  # log odds above which a click tells SAM nothing new
 SUREST = 1e-4  # how near a belief may come to 0 or 1
 
@@ -85,7 +86,7 @@ class Readings:
 
         less, kept = mildest(self.corrected(odds, outside))
         depth = depths_in(claimed, np.ones(2))[*self._cells(outside)].max()
-        if (1 - kept) * claimed.sum() > REACH * len(outside) * depth**2:
+        if kept < COLLAPSE or (1 - kept) * claimed.sum() > REACH * len(outside) * depth**2:
             # SAM may shrink to a part around the object's point. A box keeps it from that.
             box = corners_of(bounds(claimed), odds.shape)
             less, _ = mildest(self.encoding.masks(points, outside, box, odds))

@@ -83,7 +83,11 @@ def object_cues(contrast: Contrast, labels: Integers) -> dict[str, Floats]:
     )
     slopes = (np.bincount(part, np.sqrt(squares) * rim) + contrast.noise) / rims
     # So that neither a large smudge nor a speck of glare becomes the typical object.
-    say = areas * np.minimum(slopes, 3 * weighted_median(slopes, np.sqrt(slopes) * areas.astype(float))) ** 2
+    say = (
+        areas
+        * np.minimum(slopes, 3 * weighted_median(slopes, np.sqrt(slopes) * areas.astype(float)))
+        ** 2
+    )
     own = {"height": heights, "width": areas / rims, "area": areas, "sharpness": slopes / heights}
     ratios = {f"relative {name}": each / weighted_median(each, say) for name, each in own.items()}
     ratios |= {

@@ -17,13 +17,14 @@ from hncseg.image.features.foreground import (
 )
 from hncseg.image.grid.filters import correlated, depths_in
 from hncseg.image.grid.neighborhood import grown
-from hncseg.image.grid.window import sizes_of
+from hncseg.image.grid.window import sizes_of, whole
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.scene import Scene
 
 # In diameters: the blur that quiets noise (twice that quiets an object's own texture), and the
 # side of a square that fits into nothing but background.
 FINE, BACKGROUND_WIDTH = 0.035, 3.0
+FAINTEST = 0.007  # the least noise that is assumed, as a share of the highest objects
 # Taking off this much of the Laplacian opens the creases between neighbours. It also raises the
 # peaks, so outlines are drawn at a lower share of them.
 SHARPENING, SHARPENED_LEVEL = 1.4, 0.3
@@ -62,10 +63,10 @@ class ObjectScale:
         """Measure the contrast, and take off what light remains by a top-hat filter."""
         contrast = Contrast.of(scene, grid, max(FINE * diameter, LEAST_BLUR), one_kind=True)
         contrast = Foreground.of(contrast).filled().contrast if hollow else contrast
-        reach = tuple((BACKGROUND_WIDTH * diameter / 2 / steps_of(grid)).astype(int).tolist())
-        light = np.maximum(grown(-grown(-contrast.values, reach), reach), 0)
-        values = contrast.values - ndimage.uniform_filter(light, [2 * each + 1 for each in reach])
-        return cls.around(replace(contrast, values=values), diameter)
+        values = contrast.values - _light(contrast, diameter)
+        # A background that was clipped or denoised has faint specks far above its own noise.
+        noise = max(contrast.noise, FAINTEST * float(np.quantile(values.flat[::17], 0.999)))
+        return cls.around(replace(contrast, values=values, noise=noise), diameter)
 
     @classmethod
     def around(cls, contrast: Contrast, diameter: float) -> Self:
@@ -101,6 +102,23 @@ class ObjectScale:
             "bar": _barness(labels, np.bincount(part)),
             "cut off": np.tanh(np.bincount(part, at_edge[inside]) / rims),
         }
+
+
+def _light(contrast: Contrast, diameter: float) -> Floats:
+    """Return the opening by a square that fits into no object, from a few cells a diameter."""
+    fine = replace(
+        contrast.grid, window=whole(contrast.grid.shape), pixel_spacing=contrast.grid.spacing
+    )
+    grid = WorkingGrid.about(
+        fine.count / max(diameter / 4, 2) ** len(fine.shape), fine.window, fine.spacing
+    )
+    reach = tuple(
+        (BACKGROUND_WIDTH * diameter / 2 * fine.spacing[-1] / np.array(grid.spacing))
+        .astype(int)
+        .tolist()
+    )
+    light = np.maximum(grown(-grown(-fine.enlarge(contrast.values, grid), reach), reach), 0)
+    return grid.resampled(ndimage.uniform_filter(light, [2 * each + 1 for each in reach]), fine)
 
 
 def _barness(labels: Integers, areas: Integers) -> Floats:

@@ -19,7 +19,7 @@ from hncseg.image.features.combining import log_odds
 from hncseg.image.features.contrast import LEAST_BLUR, Contrast, blurred
 from hncseg.image.features.foreground import SURE, Foreground
 from hncseg.image.features.scale import ObjectScale, typical_diameter
-from hncseg.image.grid.groups import renumbered
+from hncseg.image.grid.groups import largest, renumbered
 from hncseg.image.grid.memory import require_memory
 from hncseg.image.grid.neighborhood import grown
 from hncseg.image.grid.working import WorkingGrid
@@ -56,13 +56,17 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
         """The typical object's width in pixels along x."""
         if self.goal.diameter is not None:
             return self.goal.diameter
-        grid, cells = self._glance.contrast.grid, max(typical_diameter(self._glance.filled()), 2)
+        grid, cells = self._glance.contrast.grid, max(typical_diameter(self._filled), 2)
         return cells * grid.sizes[-1] / grid.shape[-1]
 
     @cached_property
     def _glance(self) -> Foreground:
         """What stands out, before the objects' size is known."""
-        return Field(self.scene, self.scene.grid(MOST_CELLS / 2**3)).foreground
+        return Field(self.scene, self.scene.grid(MOST_CELLS / 2**3), across=4).foreground
+
+    @cached_property
+    def _filled(self) -> Foreground:
+        return self._glance.filled()
 
     def grid(self) -> WorkingGrid:
         """Return the pixels, unless the objects are large enough for half as many cells."""
@@ -77,7 +81,7 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
         """Measure the picture at the objects' scale."""
         cells, hollow = (
             self.diameter * grid.shape[-1] / grid.sizes[-1],
-            self._glance.filled() is not self._glance,
+            self._filled is not self._glance,
         )
         return ObjectScale.of(self.scene, grid, cells, hollow=hollow)
 
@@ -118,9 +122,7 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
             return Choice(labels, criterion=self.goal.title, notes=(why,))
         # The F1 to expect, if no object was missed altogether.
         confidence = float(2 * chances[kept[1:]].sum() / (kept.sum() + chances.sum()))
-        is_debris = np.bincount(first[first > 0]) > (task.features.diameter / 8) ** first.ndim
-        is_debris[first[(labels > 0) & (first > 0)]] = False
-        n_debris = int(is_debris.sum())  # smaller specks are not worth a word
+        n_debris = _count_debris(first, labels > 0, task.features)
         is_news = self.goal.diameter is None or n_debris
         notes = (self._summary(task, labels > 0, n_debris),) if is_news else ()
         return Choice(
@@ -137,7 +139,7 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
         Those are sought at a smaller scale, and taken if they are both more and surer.
         """
         left_over = result.mask.mean() < UNEXPLAINED * np.mean(self._glance.parts > 0)
-        if left_over and self.goal.diameter is None and self.diameter * NUCLEUS > 2:
+        if left_over and self.goal.diameter is None and self.diameter * NUCLEUS > 6:
             inner = replace(self, goal=InstancesGoal(diameter=self.diameter * NUCLEUS))
             task = pose(inner)
             other = finish(inner, task.grid, inner.choose(task))
@@ -183,6 +185,15 @@ def split_mask(mask: Mask, grid: WorkingGrid, diameter: float | None) -> Integer
     )
     clumps = Clumps.of(ObjectScale.around(contrast, diameter), mask, 2 * mask.ndim)
     return clumps.split(lambda _, necks: log_odds(fitted("same object"), necks.cues))
+
+
+def _count_debris(parts: Integers, kept: Mask, scale: ObjectScale) -> int:
+    """Count the parts that were left out, but for specks too small or too faint to be seen."""
+    values, inside = scale.contrast.values, parts > 0
+    is_seen = np.bincount(parts[inside]) > (scale.diameter / 8) ** parts.ndim
+    is_seen &= largest(parts[inside], values[inside]) > np.median(values[kept]) / 2
+    is_seen[parts[kept & inside]] = False
+    return int(is_seen.sum())
 
 
 def _in_doubt(odds: Floats | None) -> Mask:

@@ -23,6 +23,7 @@ from hncseg.options import GraphOptions
 COARSEST, MOST_ZOOM = 120_000, 2.5  # the first grid's cells, and how much they shrink in a step
 REACH = 0.02  # of the picture's side: how far from the outline hair is sought
 PULL, LEAST_PULL = 50.0, 1e-4  # to the mask's side: amid clutter, and where there is none
+OUTLINE_PULL = 0.5
 CLEAR = 0.03  # an opacity this near to 0 or 1 is noise
 ROUNDS = 40  # of the solver, where a coarser grid has given it a start
 MOST_NODES, OVERLAP = 1_000_000, 16  # solved at once, which bounds the memory; rows in two strips
@@ -49,6 +50,8 @@ def soft_alpha(picture: Picture, mask: Mask, marks: Marks) -> Floats:
             free = outline | coarser.enlarge(grown((soft > CLEAR) & (soft < 1 - CLEAR)), grid)
             soft, pulls = coarser.resampled(soft, grid), coarser.enlarge(pulls, grid)
             np.rint(soft, out=soft, where=~free)
+        if grid.are_pixels:  # even amid clutter, the pixels that the outline crosses are mixed
+            np.minimum(pulls, OUTLINE_PULL, out=pulls, where=outline)
         kept = grid.down(held) > 1 / 2
         np.copyto(soft, hard, where=kept)
         _solve_band(scene, grid, soft, hard, free & ~kept, pulls, ROUNDS * (1 if coarser else 4))
