@@ -29,7 +29,7 @@ from hncseg.options import Settings
 def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
     """Take a picture through every stage of the mode that the settings ask for."""
     mode_type, goal = mode_for(settings.goal, hints)
-    scene = (Scene.of if mode_type.leaves_out_frames else Scene.framed)(picture, settings.graph)
+    scene = mode_type.scene_of(picture, settings.graph)
     if hints.boxes is None:
         mode = start(mode_type, scene, hints, goal)
         grid = mode.grid()

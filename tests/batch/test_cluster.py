@@ -9,6 +9,7 @@ import time
 from importlib.metadata import distribution
 from pathlib import Path
 
+import numpy as np
 import pytest
 from distributed import Client
 
@@ -16,7 +17,7 @@ from hncseg import HncsegError
 from hncseg.batch import cluster_watch
 from hncseg.batch.cluster import run_on_cluster
 from hncseg.pipeline.job import Job, Outputs
-from tests.pictures import hncseg, tree
+from tests.pictures import disc, hncseg, photo, save, tree
 
 LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -71,6 +72,22 @@ def test_the_same_bytes_though_a_worker_is_killed(start, start_cluster, folder, 
     assert "40 done, 0 skipped, 1 failed" in run.communicate(timeout=90)[1]
     written = tree(here / "hncseg-out")
     assert {k: v for k, v in written.items() if not k.endswith(".part")} == expected
+
+
+def test_examples_and_a_whole_runs_files_are_the_same_on_a_cluster(start_cluster, tmp_path):
+    address, *_ = start_cluster(1)
+    for number, name in enumerate(["plate/a.png", "plate/b/c.png", "marked/a.png"]):
+        save(tmp_path / name, photo(seed=number))
+    save(tmp_path / "marked/a_scribbles.png", np.uint8(2 - disc()) * (np.arange(60) % 9 == 0))
+    common = (
+        tmp_path / "plate",
+        "--examples",
+        tmp_path / "marked",
+        "--save=measurements,dataset,yolo",
+    )
+    assert hncseg("segment", *common, "-o", tmp_path / "far", "--scheduler", address).code == 0
+    hncseg("segment", *common, "-o", tmp_path / "near")
+    assert tree(tmp_path / "far") == tree(tmp_path / "near") and len(tree(tmp_path / "far")) == 7
 
 
 def test_a_cluster_without_workers_is_awaited_until_it_dies(start, start_cluster, folder, tmp_path):

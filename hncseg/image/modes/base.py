@@ -13,8 +13,10 @@ from hncseg.graph import Graph
 from hncseg.image.grid.window import Window, seen_from
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Marks
+from hncseg.image.picture import Picture
 from hncseg.image.result import Segmentation
 from hncseg.image.scene import Scene
+from hncseg.options import GraphOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +66,16 @@ class Mode[Goal, Features](ABC):
     """
 
     many_labels: ClassVar[bool] = False  # whether scribbles name more than object and background
-    leaves_out_frames: ClassVar[bool] = True
 
     scene: Scene
     marks: Marks
     goal: Goal
     all_marks: Marks
+
+    @staticmethod
+    def scene_of(picture: Picture, options: GraphOptions) -> Scene:
+        """Return the part of a picture that takes part."""
+        return Scene.of(picture, options)
 
     @abstractmethod
     def grid(self) -> WorkingGrid:

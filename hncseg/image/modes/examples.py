@@ -30,8 +30,10 @@ from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.modes.base import Choice, Mode, Task
 from hncseg.image.modes.odds_chain import BETA_LIMIT
 from hncseg.image.modes.sieve import sieved
+from hncseg.image.picture import Picture
 from hncseg.image.result import Segmentation
-from hncseg.options import ExamplesGoal
+from hncseg.image.scene import Scene
+from hncseg.options import ExamplesGoal, GraphOptions
 
 STIFFNESS = 3.0
 BAND = 3  # pixels by which the cut may move an outline
@@ -59,7 +61,6 @@ class ExamplesMode(Mode[ExamplesGoal, Doubts]):
     """A pixel goes to the likeliest of the classes whose cuts hold it."""
 
     many_labels: ClassVar[bool] = True
-    leaves_out_frames: ClassVar[bool] = False  # a plain margin may be a class, such as glass
 
     def __post_init__(self) -> None:
         measure = self.goal.examples.measure
@@ -70,6 +71,11 @@ class ExamplesMode(Mode[ExamplesGoal, Doubts]):
         if self._chosen not in (classes := self.classifier.classes):
             listed = ", ".join(map(str, classes))
             raise OptionError(f"there is no class {self._chosen}; the examples have {listed}")
+
+    @staticmethod
+    def scene_of(picture: Picture, options: GraphOptions) -> Scene:
+        """A plain margin may be a class, such as glass."""
+        return Scene.framed(picture, options)
 
     def grid(self) -> WorkingGrid:
         return self.scene.grid(math.inf)

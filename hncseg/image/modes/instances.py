@@ -19,6 +19,7 @@ from hncseg.image.features.combining import log_odds
 from hncseg.image.features.contrast import LEAST_BLUR, Contrast, blurred
 from hncseg.image.features.foreground import SURE, Foreground
 from hncseg.image.features.scale import ObjectScale, typical_diameter
+from hncseg.image.grid.blanks import without_blanks
 from hncseg.image.grid.groups import largest, renumbered
 from hncseg.image.grid.memory import require_memory
 from hncseg.image.grid.neighborhood import grown
@@ -26,10 +27,12 @@ from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import size_text
 from hncseg.image.modes.base import Choice, Mode, Task
 from hncseg.image.modes.sieve import sieved
+from hncseg.image.picture import Picture
 from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
+from hncseg.image.scene import Scene
 from hncseg.image.segment import finish, pose
 from hncseg.image.weights import fitted
-from hncseg.options import InstancesGoal
+from hncseg.options import GraphOptions, InstancesGoal
 
 # Larger objects are shrunk until their box has this many cells: the finest neck, against time.
 CELLS_AN_OBJECT = 1700
@@ -50,6 +53,11 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
         diameter, shape = self.goal.diameter, self.scene.original.shape
         if diameter is not None and diameter > max(shape):
             raise InputError(f"the diameter {diameter:g} exceeds the {size_text(shape)} image")
+
+    @staticmethod
+    def scene_of(picture: Picture, options: GraphOptions) -> Scene:
+        """The zeros around a stitched field are no darker background."""
+        return Scene.of(without_blanks(picture), options)
 
     @cached_property
     def diameter(self) -> float:
@@ -190,8 +198,8 @@ def split_mask(mask: Mask, grid: WorkingGrid, diameter: float | None) -> Integer
 def _count_debris(parts: Integers, kept: Mask, scale: ObjectScale) -> int:
     """Count the parts that were left out, but for specks too small or too faint to be seen."""
     values, inside = scale.contrast.values, parts > 0
-    is_seen = np.bincount(parts[inside]) > (scale.diameter / 8) ** parts.ndim
-    is_seen &= largest(parts[inside], values[inside]) > np.median(values[kept]) / 2
+    is_seen = np.bincount(parts[inside]) > (scale.diameter / 10) ** parts.ndim
+    is_seen &= largest(parts[inside], values[inside]) > np.median(values[kept]) / 4
     is_seen[parts[kept & inside]] = False
     return int(is_seen.sum())
 

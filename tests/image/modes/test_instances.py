@@ -181,3 +181,16 @@ def test_a_speck_of_glare_hides_no_object(count):
     image = photographed(300 * (truth > 0))
     image[270:276, 100:106] = 65535
     assert instance_scores(instances(image).labels, truth)["recall"] == 1
+
+
+@pytest.mark.parametrize("blank", ["two sides", "a missing tile", "a round well"])
+def test_the_zeros_of_a_stitched_field_are_no_background(blank):
+    y, x = np.indices((300, 300))
+    seen = {
+        "two sides": (y < 220) & (x > 60),
+        "a missing tile": (y < 150) | (x < 150),
+        "a round well": np.hypot(y - 150, x - 150) < 145,
+    }[blank]
+    truth = balls((300, 300), 40, (8, 10), closest=1.2)
+    truth *= ~np.isin(truth, truth[~seen])
+    assert f1(instances(photographed(200 * (truth > 0), 2000) * seen), truth) == 1
