@@ -50,7 +50,7 @@ class Model(NamedTuple):
 
 
 # At 448, SAM's windows of 14 tokens tile its maps without padding.
-MODELS = {"fast": Model(448, 70_000, 1.2e9), "best": Model(1024, 140_000, 2e9)}
+MODELS = {"fast": Model(448, 70_000, 1.4e9), "best": Model(1024, 140_000, 2e9)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,7 @@ from copy import replace
 import numpy as np
 
 from hncseg.errors import InputError
-from hncseg.image.features.measure import shares_of_white
-from hncseg.image.picture import SLAB, Picture
+from hncseg.image.picture import SLAB, Picture, shares_of_white
 from hncseg.options import STAINS
 
 # An absorbance below this, as a natural log, is what the other stains leave in one that may be

@@ -132,6 +132,12 @@ def _usual_peak(pixels: Array, low: float) -> float:
     return float(np.median(peaks[lit].max(axis=-1))) - low if lit.sum() > 8 else np.inf
 
 
+def shares_of_white(pixels: Array) -> Floats:
+    """Return a float32 copy, in which 8 and 16 bits of the same picture are alike."""
+    white = np.iinfo(pixels.dtype).max if pixels.dtype.char in "BH" else 1
+    return np.divide(pixels, np.float32(white), dtype=np.float32, order="C")
+
+
 def is_grey(pixels: Array) -> bool:
     """Whether all channels are equal, as in a grey picture that was saved as colour."""
     middle = len(pixels) // 2  # one row settles it for nearly every colour photo

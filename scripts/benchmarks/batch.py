@@ -102,7 +102,7 @@ def memory(files, count=2000):
                 print(f"after {done} images: parent {parent} MiB, workers {workers} MiB")
 
 
-def records(files, count=10_000):
+def records(files, count=2000):
     """Time the write rule against plain writes of the same files, and resume a finished batch."""
     photos(files, count, (120, 80))
     each = measure(*SEGMENT, "in", "-o", "out", "--quiet", "--jobs", 1)[0] / count

@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from hncseg.arrays import Array, Floats, Integers
+from hncseg.arrays import Floats, Integers
 from hncseg.errors import InputError
 from hncseg.image.features.scale_space import REACH, ScaleSpace
 from hncseg.image.grid.neighborhood import nearest_known
 from hncseg.image.grid.window import Window, seen_from, whole
-from hncseg.image.picture import Picture
+from hncseg.image.picture import Picture, shares_of_white
 
 MOST_PLANES = 16  # more channels are reduced to their principal axes
 SAMPLE = 50_000  # pixels of each example
@@ -79,12 +79,6 @@ def refuse_unlike(picture: Picture, n_axes: int, n_channels: int, others: str) -
         raise InputError(f"it is {kinds[len(picture.shape)]}, unlike {others}; see --slices")
     if (count := picture.pixels.shape[-1]) != n_channels:
         raise InputError(f"it has {count} channel{'s' * (count != 1)}, and {others} {n_channels}")
-
-
-def shares_of_white(pixels: Array) -> Floats:
-    """Return a float32 copy, in which 8 and 16 bits of the same picture are alike."""
-    white = np.iinfo(pixels.dtype).max if pixels.dtype.char in "BH" else 1
-    return np.divide(pixels, np.float32(white), dtype=np.float32, order="C")
 
 
 def _some_values(picture: Picture) -> Floats:

@@ -10,11 +10,10 @@ import numpy as np
 
 from hncseg.arrays import Floats
 from hncseg.errors import InputError
-from hncseg.image.features.measure import shares_of_white
 from hncseg.image.features.networks.checkpoints import folders_of
 from hncseg.image.grid.window import whole
 from hncseg.image.grid.working import WorkingGrid
-from hncseg.image.picture import Picture
+from hncseg.image.picture import Picture, shares_of_white
 from hncseg.options import ModelOptions
 
 PATCH = 14  # pixels of the network's input
