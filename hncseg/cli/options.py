@@ -21,11 +21,8 @@ from hncseg.options import (
     DEFAULT_B,
     DEFAULT_LAMBDA,
     DEFAULT_MIN_SHARE,
-    DEVICES,
-    EDGES,
     MAX_MEGAPIXELS,
     METHODS,
-    MODELS,
     NEIGHBORS,
     NODE_WEIGHTS,
     SIMILARITIES,
@@ -33,7 +30,6 @@ from hncseg.options import (
     WORKER_WAIT_SECONDS,
 )
 from hncseg.pipeline.job import HintSources, Reading
-from hncseg.pipeline.job_extras import CutoutOptions
 
 type Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 DEFAULT_FOLDER = "hncseg-out"
@@ -271,41 +267,6 @@ parts_options = options(
     goal("--max-area", type=float, metavar="N", help="Leave out instances of more pixels."),
     goal("--drop-edge", is_flag=True, help="Leave out instances that touch the picture's edge."),
 )
-classes = section("Classes from examples")
-examples_options = options(
-    classes(
-        "--examples",
-        type=click.Path(exists=True, file_okay=False, path_type=Path),
-        metavar="FOLDER",
-        **ONCE,
-        help="Find the classes that STEM_scribbles.png marks on the pictures there.",
-    ),
-    classes(
-        "--class",
-        "of_class",
-        type=int,
-        metavar="N",
-        help="The class that the mask, --beta and --instances are about.  [default: the first]",
-    ),
-)
-
-model = section("Pretrained networks")
-model_options = options(
-    model(
-        "--model",
-        type=click.Choice(list(MODELS)),
-        help="Take costs from SAM 2.1 and DINOv2. Downloads 240 MB once.",
-    ),
-    model(
-        "--weights",
-        metavar="NAME_OR_FOLDER",
-        callback=lambda _, __, name: (
-            str(Path(name).resolve()) if name and Path(name).is_dir() else name
-        ),
-        help="Another SAM 2 checkpoint, on Hugging Face or on disk.",
-    ),
-    model("--device", type=click.Choice(DEVICES), help="Where they run.  [default: the best]"),
-)
 
 graph_options = options(
     graph(
@@ -361,19 +322,6 @@ stack_options = options(
     page_option,
     limit_option,
     into=("reading", Reading),
-)
-
-cutout = section("Cut-out")
-cutout_options = options(
-    cutout("--edge", type=click.Choice(EDGES), help="Its edge.  [default: soft, but in a volume]"),
-    cutout("--background", metavar="COLOR", help="Lay it on a colour: a name or #rrggbb."),
-    cutout(
-        "--crop",
-        type=click.IntRange(0, 5000),
-        metavar="MARGIN",
-        help="Crop it to the object and so many pixels around.",
-    ),
-    into=("cutout", CutoutOptions),
 )
 
 batch_options = options(

@@ -107,11 +107,8 @@ def run_batch(
         raise OptionError(f"-o {output.output} is for one input, not {len(listing.images)}")
     listed = [] if batch.files_from in (None, STDIO) else [Path(str(batch.files_from))]
     is_batch = len(names) > 1 or [image.name for image in listing.images] != list(names)
-    summary = (
-        summary
-        if summary and (is_batch or summary.even_for_one) and not template.outputs.file
-        else None
-    )
+    if summary and (template.outputs.file or not (is_batch or summary.even_for_one)):
+        summary = None
     planned = plan(
         listing.images,
         hints,

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from hncseg.cli import options as shared
+from hncseg.cli.segment_options import cutout_options, examples_options, model_options
 from hncseg.errors import OptionError
 from hncseg.io.colour_names import parse_colour
 from hncseg.pipeline.job import HintSources, Job, Outputs, Reading
@@ -35,13 +36,13 @@ DEFAULT_KINDS = ("mask", "overlay")
 @shared.boxes_option
 @shared.goal_options
 @shared.parts_options
-@shared.examples_options
-@shared.model_options
+@examples_options
+@model_options
 @shared.graph_options
 @shared.inner_alpha_option
 @shared.stack_options
 @shared.output_options(KINDS, DEFAULT_KINDS)
-@shared.cutout_options
+@cutout_options
 @shared.batch_options
 def command(
     inputs: tuple[str, ...],

@@ -82,5 +82,5 @@ def _hints_by_box(shape: tuple[int, ...], hints: Hints) -> Iterator[Hints | None
         yield (
             None
             if 0 in sizes_of(window)
-            else Hints(box=box, scribbles=marks if is_marked else None)
+            else Hints((), (), box, marks if is_marked else None, hints.boxes)
         )

@@ -1,6 +1,7 @@
 """What the user says about the object: points, a box and strokes."""
 
 from collections.abc import Sequence
+from copy import replace
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -95,6 +96,7 @@ class Marks:
     box: Window | None = None
     are_given: bool = True
     clicks: tuple[tuple[int, ...], ...] = ()
+    is_one_of_several: bool = False  # the box
 
     @classmethod
     def of(cls, hints: Hints, shape: tuple[int, ...], *, many_labels: bool = False) -> Self:
@@ -102,7 +104,7 @@ class Marks:
         box = None if hints.box is None else hints.box_slices(shape)
         labels = hints.marks(shape, many_labels=many_labels)
         clicks = [_pixel_at(point, shape) for point in hints.fg if hints.scribbles is None]
-        return cls(labels, box, bool(hints), tuple(clicks))
+        return cls(labels, box, bool(hints), tuple(clicks), hints.boxes is not None)
 
     def cropped(self, window: Window) -> Self:
         """Return the marks of a window, counted from its corner."""
@@ -113,7 +115,7 @@ class Marks:
         places = np.reshape(self.clicks, (-1, labels.ndim)) - [side.start for side in window]
         places = places[((places >= 0) & (places < labels.shape)).all(axis=1)]
         clicks = tuple(map(tuple, places.tolist()))
-        return type(self)(np.ascontiguousarray(labels), box, self.are_given, clicks)
+        return replace(self, labels=np.ascontiguousarray(labels), box=box, clicks=clicks)
 
     @cached_property
     def inside(self) -> Mask | None:

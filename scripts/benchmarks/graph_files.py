@@ -52,7 +52,8 @@ def write_mesh(folder, n_edges):
 
 def measure(folder, name, options):
     """Return the record, the CPU seconds, and the peak of memory in GiB."""
-    command = [sys.executable, "-m", "hncseg", "cut", name, "--json", "--quiet", *options.split()]
+    command = [sys.executable, "-m", "hncseg", "cut", name, "--json", "--quiet", "--overwrite"]
+    command += options.split()
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as process:
         record = json.loads(process.stdout.read())
         usage = os.wait4(process.pid, 0)[2]

@@ -40,7 +40,7 @@ class Trial:
     def __init__(self, photo, hints):
         self.mode = start(ObjectMode, Scene.of(Picture(photo.image), GraphOptions()), hints, GOAL)
         self.marks, self.truth = self.mode.marks, photo.truth[self.mode.scene.area]
-        self.network = Network.beside(Photo.of(self.mode.scene, self.marks), GOAL)
+        self.network = Network.beside(Photo.of(self.mode.scene, self.marks), self.marks, GOAL)
 
 
 def some_hints(photo):

@@ -93,6 +93,18 @@ def test_a_further_click_encodes_nothing(coffee, monkeypatch):
     assert library.segment(coffee.copy(), [(290, 150), (100, 250)], model="fast").mask[250, 100]
 
 
+def test_several_boxes_share_one_encoding(coffee, monkeypatch):
+    from transformers import Sam2Model
+
+    calls, encode = [], Sam2Model.get_image_embeddings
+    monkeypatch.setattr(
+        Sam2Model, "get_image_embeddings", lambda *given: calls.append(1) or encode(*given)
+    )
+    boxes = [CUP, (325, 235, 390, 284), (20, 20, 50, 50)]
+    labels = library.segment(coffee // 2, boxes=boxes, model="fast").labels
+    assert len(calls) == 1 and (labels[150, 290], labels[265, 360]) == (1, 2)
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (2, 300), (9, 7)])
 def test_tiny_pictures(shape):
     image = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)

@@ -25,7 +25,7 @@ def sources_of(scene: Scene, marks: Marks, goal: ObjectGoal) -> Iterator[Evidenc
         folders_of(goal.weights)  # which tells what is missing, before an import could fail
         from hncseg.image.costs.network import Network
 
-        yield Network.beside(photo, goal)
+        yield Network.beside(photo, marks, goal)
     yield Field.of(scene, marks)
     yield Cutout(scene)
 

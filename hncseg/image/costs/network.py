@@ -24,7 +24,7 @@ from hncseg.options import MODELS, ObjectGoal
 
 # Without and with object marks. Beside those, the subject only helps to choose among masks.
 DINO_SIDES = (392, 224)
-# A box that is under this share of the picture's width and height gets a view of its own.
+# A lone box under this share of the picture's sides gets a view of its own. Several share one.
 SMALL_BOX = 1 / 8
 MOST_OBJECTIONS = 6  # background marks that SAM is asked about; the cut obeys all
 
@@ -37,13 +37,14 @@ class Network:
     view: View
 
     @classmethod
-    def beside(cls, photo: Photo, goal: ObjectGoal) -> Self:
+    def beside(cls, photo: Photo, marks: Marks, goal: ObjectGoal) -> Self:
         """Build on the evidence from colour."""
         scene, window = photo.scene, whole(photo.scene.shape)
         if len(scene.shape) > 2:
             raise InputError("it is a volume, and --model is for flat pictures: use --slices")
-        if photo.box and max(np.divide(sizes_of(photo.box), scene.shape)) < SMALL_BOX:
-            window = widened(photo.grid.window, max(sizes_of(photo.box)), window)
+        sizes = sizes_of(photo.box or window)
+        if max(np.divide(sizes, scene.shape)) < SMALL_BOX and not marks.is_one_of_several:
+            window = widened(photo.grid.window, max(sizes), window)
         side = MODELS[str(goal.model)].side // STRIDES[0]
         return cls(photo, View(scene, scene.grid(1, window).resized((side, side)), goal))
 

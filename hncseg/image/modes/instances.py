@@ -87,11 +87,8 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
 
     def features(self, grid: WorkingGrid) -> ObjectScale:
         """Measure the picture at the objects' scale."""
-        cells, hollow = (
-            self.diameter * grid.shape[-1] / grid.sizes[-1],
-            self._filled is not self._glance,
-        )
-        return ObjectScale.of(self.scene, grid, cells, hollow=hollow)
+        cells = self.diameter * grid.shape[-1] / grid.sizes[-1]
+        return ObjectScale.of(self.scene, grid, cells, hollow=self._filled is not self._glance)
 
     def odds(self, features: ObjectScale) -> Floats:
         """Return the log odds that each cell is in some object."""
