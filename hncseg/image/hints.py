@@ -106,7 +106,7 @@ class Marks:
         clicks = [_pixel_at(point, shape) for point in hints.fg if hints.scribbles is None]
         return cls(labels, box, bool(hints), tuple(clicks), hints.boxes is not None)
 
-    def cropped(self, window: Window) -> Self:
+    def cropped(self, window: Window) -> Marks:
         """Return the marks of a window, counted from its corner."""
         labels = self.labels[window]
         if labels.shape == self.labels.shape:
