@@ -15,6 +15,7 @@ MOST_BINS = 500  # a long movie is averaged more, which bounds memory and the ti
 MOST_VALUES = 2**28  # in all bins together, 1 GiB; a large frame is averaged more
 CHUNK_VALUES = 2**21  # handled at a time, so that temporaries stay small
 DRIFT_DEGREE = 3  # a polynomial that follows bleaching and is too stiff to follow a transient
+STRIPE_COURSES = 6  # of stray light, at most
 GLOW_DIAMETERS = 2.0  # the side of a block whose median is background; a cell fills a fifth of it
 
 
@@ -133,13 +134,25 @@ def _remove_stripes(activity: Floats) -> None:
 
     Only what each third of the line shows counts, and no cell is that long.
     """
-    for lines in activity, activity.swapaxes(1, 2):
-        medians = np.empty((3, *lines.shape[:2]), np.float32)
-        for part in chunks(0, len(lines), lines[0].size):
-            for number, third in enumerate(np.array_split(lines[part], 3, axis=-1)):
-                medians[number, part] = np.sort(third)[..., third.shape[-1] // 2]
-        least, middle, most = np.sort(medians, axis=0)
-        lines -= (middle * (energy(middle) > 2 * energy(most - least)))[..., None]
+    both = activity, activity.swapaxes(1, 2)
+    lines, stripes = max(
+        ((each, _shared(each)) for each in both), key=lambda pair: pair[1].var(1).sum()
+    )
+    lines -= stripes[..., None]
+
+
+def _shared(lines: Floats) -> Floats:
+    """Return what each line shares, along the few time courses that stand out of all lines'."""
+    medians = np.empty((3, *lines.shape[:2]), np.float32)
+    for part in chunks(0, len(lines), lines[0].size):
+        for number, third in enumerate(np.array_split(lines[part], 3, axis=-1)):
+            medians[number, part] = np.sort(third)[..., third.shape[-1] // 2]
+    middle = np.median(medians, axis=0)
+    courses = np.linalg.svd(middle, full_matrices=False).U[:, :STRIPE_COURSES]
+    # Stripes step from line to line alike in each third. A smooth glow does not.
+    least, usual, most = np.sort(np.diff(medians).swapaxes(1, 2) @ courses, axis=0)
+    courses = courses[:, energy(usual) > 4 * energy(most - least)]
+    return courses @ (courses.T @ middle)
 
 
 def _damp_hot_pixels(activity: Floats) -> None:

@@ -17,6 +17,7 @@ from hncseg import HncsegError
 from hncseg.batch import cluster_watch
 from hncseg.batch.cluster import run_on_cluster
 from hncseg.pipeline.job import Job, Outputs
+from hncseg.pipeline.job_extras import SegmentExtras
 from tests.pictures import disc, hncseg, photo, save, tree
 
 LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -55,7 +56,9 @@ def with_files(folder, files):
 def jobs_for(folder, out):
     outputs = {path: Outputs(out, path.stem, ("mask",)) for path in sorted(folder.rglob("??.*"))}
     work = "hncseg.pipeline.segment:segment_file"
-    return [Job(work, names, source=path) for path, names in outputs.items()]
+    return [
+        Job(work, names, source=path, extras=SegmentExtras()) for path, names in outputs.items()
+    ]
 
 
 def test_the_same_bytes_though_a_worker_is_killed(start, start_cluster, folder, expected, tmp_path):

@@ -106,17 +106,11 @@ class ObjectScale:
 
 def _light(contrast: Contrast, diameter: float) -> Floats:
     """Return the opening by a square that fits into no object, from a few cells a diameter."""
-    fine = replace(
-        contrast.grid, window=whole(contrast.grid.shape), pixel_spacing=contrast.grid.spacing
-    )
-    grid = WorkingGrid.about(
-        fine.count / max(diameter / 4, 2) ** len(fine.shape), fine.window, fine.spacing
-    )
-    reach = tuple(
-        (BACKGROUND_WIDTH * diameter / 2 * fine.spacing[-1] / np.array(grid.spacing))
-        .astype(int)
-        .tolist()
-    )
+    shape = contrast.grid.shape
+    fine = WorkingGrid(whole(shape), shape, tuple(steps_of(contrast.grid).tolist()))
+    count = fine.count / max(diameter / 4, 2) ** len(shape)
+    grid = WorkingGrid.about(count, fine.window, fine.spacing)
+    reach = tuple(int(BACKGROUND_WIDTH * diameter / 2 / step) for step in grid.spacing)
     light = np.maximum(grown(-grown(-fine.enlarge(contrast.values, grid), reach), reach), 0)
     return grid.resampled(ndimage.uniform_filter(light, [2 * each + 1 for each in reach]), fine)
 
@@ -125,7 +119,6 @@ def _barness(labels: Integers, areas: Integers) -> Floats:
     """Return towards 1 for a long part that fills its box, as what is drawn on a picture does."""
     sizes = np.array([sizes_of(box) for box in ndimage.find_objects(labels)])
     lengths = sizes[:, -2:].max(axis=1) / sizes[:, -2:].min(axis=1)
-    barness = np.clip(10 * (areas / sizes.prod(axis=1) - 0.8), 0, 1) * np.clip(
-        lengths / 2 - 1, 0, 1
-    )
+    fullness = areas / sizes.prod(axis=1)
+    barness = np.clip(10 * (fullness - 0.8), 0, 1) * np.clip(lengths / 2 - 1, 0, 1)
     return barness * (barness.sum() < 3) * (len(areas) > 3)
