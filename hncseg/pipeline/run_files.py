@@ -53,7 +53,8 @@ def write_run_files(run: Run) -> list[str]:
     members = [report.made for report in reports if report.made]
     if not members:  # a mistyped option must not empty yesterday's table
         return []
-    inputs = [Path(report.name).absolute() for report in reports]
+    # A mistyped name is no input that a later run would have to bring.
+    inputs = [Path(r.name).absolute() for r in reports if r.made or Path(r.name).exists()]
     write_results(outputs, results, Provenance.of_run(inputs, outputs.home, members))
     lines = [f"For the whole run: {', '.join(str(outputs.folder / each.name) for each in results)}"]
     if count := sum(report.scores.get("empty_boxes", 0) for report in reports):

@@ -165,3 +165,11 @@ def test_a_table_of_other_wells_or_of_the_user_stays():
     Path("out/counts.csv").write_text("mine")
     assert "--overwrite" in count(*MEASURE).stderr
     assert Path("out/counts.csv").read_text() == "mine"
+
+
+def test_a_mistyped_name_does_not_hold_up_the_corrected_run():
+    well("a.tif")
+    well("b.tif")
+    assert count(*MEASURE, "bb.tif", inputs="a.tif").code == 1
+    assert count(*MEASURE, "b.tif", inputs="a.tif").code == 0
+    assert [row["image"] for row in table("out/counts.csv")] == ["a.tif", "b.tif"]
