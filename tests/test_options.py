@@ -27,7 +27,10 @@ def test_keywords_pick_the_type_of_goal(options, goal):
         ({"regions": 3, "lam": 1}, "lambda is for a plain criterion, not for regions"),
         ({"instances": True, "regions": 3}, "not for instances"),
         ({"instances": True, "alpha": 3}, "instances cannot be combined with alpha"),
-        ({"criterion": "nc", "diameter": 9}, "diameter is for instances, not for a plain"),
+        (
+            {"criterion": "nc", "diameter": 9},
+            "diameter is for instances or examples, not for a plain",
+        ),
         ({"colour": 1}, "no option named colour"),
     ],
     ids=str,
