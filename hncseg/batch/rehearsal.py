@@ -15,6 +15,8 @@ SIDE = 200  # quick, yet large enough to be solved coarsely and then refined, as
 
 def rehearse(job: Job) -> None:
     """Do the work of a job on a made-up picture, and write nothing."""
+    if job.options.get("examples"):  # learning them has done all that this would
+        return
     y, x = np.indices((SIDE, SIDE)) / SIDE
     disc = np.hypot(x - 0.5, y - 0.5) < 0.3
     # A plain disc on a plain ground would take a short cut that no photo takes.
@@ -23,8 +25,6 @@ def rehearse(job: Job) -> None:
     options = {key: value for key, value in job.options.items() if not isinstance(value, Path)}
     # A process in which torch has run cannot be forked, so each worker loads its own networks.
     options |= {key: None for key in ("model", "weights", "device") if key in options}
-    if options.get("examples"):  # learning them has done all that this would
-        return
     extras = SegmentExtras() if isinstance(job.extras, SegmentExtras) else job.extras
     trial = Job(job.work, job.outputs, options=options, extras=extras, source=picture)
     with suppress(Exception):  # options meant for a volume, say; the real jobs tell of real faults

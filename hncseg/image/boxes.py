@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator
-from copy import replace
 
 import numpy as np
 
 from hncseg.arrays import Floats
 from hncseg.errors import InputError, OptionError
 from hncseg.image.grid.window import Window, bounds, sizes_of
-from hncseg.image.hints import BACKGROUND, OBJECT, Hints
+from hncseg.image.hints import BACKGROUND, OBJECT, Hints, as_typed
 from hncseg.image.result import Segmentation
 
 MOST_BOXES = 10_000
@@ -44,7 +43,7 @@ def objects_in_boxes(shape: tuple[int, ...], hints: Hints, find: Finder) -> Segm
             labels[window][won], merits[window][won] = label, merit[won]
     areas = np.bincount(labels[labels > 0], minlength=len(confidences) + 1)[1:]
     confidences = np.where(areas > 0, confidences, 0).tolist()
-    typed = (",".join(map(str, box)) for box in hints.boxes)
+    typed = map(as_typed, hints.boxes)
     notes = [
         f"Box {k}, {box}, gives no object." for k, box in enumerate(typed, 1) if not areas[k - 1]
     ]
@@ -63,7 +62,7 @@ def objects_in_boxes(shape: tuple[int, ...], hints: Hints, find: Finder) -> Segm
 def _hints_by_box(shape: tuple[int, ...], hints: Hints) -> Iterator[Hints | None]:
     """Give object marks to the smallest box that holds them. None is a box off the picture."""
     assert hints.boxes is not None
-    marks = replace(hints, boxes=None).marks(shape)
+    marks = hints.marks(shape)
     windows = [Hints(box=box).box_slices(shape, may_miss=True) for box in hints.boxes]
     places = np.nonzero(marks == OBJECT)
     owners = np.full(len(places[0]), -1)
@@ -73,7 +72,7 @@ def _hints_by_box(shape: tuple[int, ...], hints: Hints) -> Iterator[Hints | None
             number
         )
     if (owners < 0).any():
-        stray = ",".join(str(at[owners.argmin()]) for at in reversed(places))
+        stray = as_typed([at[owners.argmin()] for at in reversed(places)])
         raise InputError(f"the object mark at {stray} is in none of the boxes")
     is_marked = marks.any()
     for number, (box, window) in enumerate(zip(hints.boxes, windows, strict=True)):

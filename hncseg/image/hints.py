@@ -45,7 +45,7 @@ class Hints:
             for point in points:
                 pixel = _pixel_at(point, shape)
                 if marks[pixel] not in (UNMARKED, label):
-                    raise InputError(f"{_typed(point)} is marked as both object and background")
+                    raise InputError(f"{as_typed(point)} is marked as both object and background")
                 marks[pixel] = label
         if self.box is not None:
             outside = marks == UNMARKED
@@ -58,13 +58,17 @@ class Hints:
         if self.box is None:
             return tuple(slice(0, size) for size in shape)
         if len(self.box) != 2 * len(shape):
-            raise InputError(f"the box {_typed(self.box)} must have {2 * len(shape)} numbers")
+            raise InputError(f"the box {as_typed(self.box)} must have {2 * len(shape)} numbers")
         near, far = np.rint(self.box).astype(int).reshape(2, -1)[:, ::-1]
         if (near >= far).any():
-            raise InputError(f"the box {_typed(self.box)} is empty: give X0,Y0,X1,Y1 with X0 < X1")
+            raise InputError(
+                f"the box {as_typed(self.box)} is empty: give X0,Y0,X1,Y1 with X0 < X1"
+            )
         near, far = near.clip(0, shape), far.clip(0, shape)
         if (near >= far).any() and not may_miss:
-            raise InputError(f"the box {_typed(self.box)} is outside the {size_text(shape)} image")
+            raise InputError(
+                f"the box {as_typed(self.box)} is outside the {size_text(shape)} image"
+            )
         return tuple(map(slice, near.tolist(), far.tolist(), strict=False))
 
     def _strokes(self, shape: tuple[int, ...], many_labels: bool) -> Integers:
@@ -166,9 +170,10 @@ def _pixel_at(point: Sequence[int], shape: tuple[int, ...]) -> tuple[int, ...]:
     if np.shape(point) != (len(shape),):
         raise InputError(f"each point must have {len(shape)} coordinates, x first, not {point}")
     if not all(0 <= at < size for at, size in zip(reversed(point), shape, strict=True)):
-        raise InputError(f"the point {_typed(point)} is outside the {size_text(shape)} image")
+        raise InputError(f"the point {as_typed(point)} is outside the {size_text(shape)} image")
     return tuple(int(at) for at in reversed(point))
 
 
-def _typed(numbers: Sequence[int]) -> str:
+def as_typed(numbers: Sequence[int]) -> str:
+    """Write a point or box as it is given on the command line."""
     return ",".join(map(str, numbers))

@@ -67,8 +67,9 @@ def learn(
     """Return the classifier of the examples' classes."""
     _check_alike(examples)
     pictures = [example.picture for example in examples]
-    measure, token_map = Measure.of(pictures), options.model and TokenMap.of(pictures, options)
-    sights = [Sight(picture, measure, token_map or None, options) for picture in pictures]
+    measure = Measure.of(pictures)
+    token_map = TokenMap.of(pictures, options) if options.model else None
+    sights = [Sight(picture, measure, token_map, options) for picture in pictures]
     tiles = [
         (sight, strokes, tile)
         for sight, (_, strokes, _) in zip(sights, examples, strict=True)
@@ -96,7 +97,7 @@ def learn(
         _fingerprint(examples, colours),
         classes,
         measure,
-        token_map or None,
+        token_map,
         perceptron._replace(second_bias=bias),
         Familiarity.of(np.concatenate([rows, marked.rows])),
         step=float(np.mean(steps)) ** 0.5 + 1e-3,

@@ -78,7 +78,7 @@ def subject_rows(photo):
     for side in DINO_SIDES if photo.source != "coco" else ():
         tokens = trial.network.view.tokens(side)
         patches = patch_grid(trial.network.view.grid, tokens)
-        yield tokens, trial.network.prior_on(patches), patches.down(trial.truth).ravel() > 0.5
+        yield tokens, trial.network.photo.prior_on(patches), patches.down(trial.truth).ravel() > 0.5
 
 
 def fit_subject(rows):

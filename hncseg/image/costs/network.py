@@ -113,15 +113,10 @@ class Network:
         guessed = Prompt(points_on(inside), corners_of(bounds(guess), square.shape))
         return Readings(self.view.encoding, [given, guessed], colour, subject, inside, allowed)
 
-    def prior_on(self, grid: WorkingGrid) -> Floats:
-        """Return the odds from colour before any click or stroke."""
-        photo = self.photo
-        return photo.grid.resampled(photo.appearance.superpixels.spread(photo.prior), grid)
-
     def _subject(self, side: int) -> Floats:
         tokens = self.view.tokens(side)
         patches = patch_grid(self.view.grid, tokens)
-        odds = subject_odds(tokens, self.prior_on(patches)).astype(np.float32)
+        odds = subject_odds(tokens, self.photo.prior_on(patches)).astype(np.float32)
         return patches.resampled(odds, self.view.grid)
 
 

@@ -42,6 +42,10 @@ class Photo:
     def odds(self, marks: Marks, grid: WorkingGrid, earlier: Floats) -> Floats:
         if marks.are_drawn:
             return self.grid.resampled(mark_odds(self.appearance, marks, self.prior), grid)
+        return self.prior_on(grid)
+
+    def prior_on(self, grid: WorkingGrid) -> Floats:
+        """Return the log odds of each cell before any click or stroke."""
         return self.grid.resampled(self.appearance.superpixels.spread(self.prior), grid)
 
     @cached_property

@@ -9,7 +9,7 @@ from scipy import ndimage
 from hncseg.arrays import Array, Floats, Integers, Mask
 from hncseg.image.features.contrast import SIGNIFICANT, Contrast, blurred, steps_of, weighted_median
 from hncseg.image.grid.filters import correlated
-from hncseg.image.grid.groups import largest
+from hncseg.image.grid.groups import kept_only, largest
 from hncseg.image.grid.neighborhood import grown, outline_of
 from hncseg.image.grid.paths import between, flooded
 
@@ -41,7 +41,7 @@ class Foreground:
         inside |= shading
         parts = ndimage.label(inside)[0]
         is_real = largest(parts[inside], values[inside]) > SIGNIFICANT * contrast.noise
-        parts = (np.cumsum(is_real, dtype=np.int32) * is_real)[parts]
+        parts = kept_only(parts, is_real)
         certainty[shading | (inside & (parts == 0))] = SURE
         return cls(contrast, np.where(parts > 0, certainty, -certainty), parts)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hncseg.arrays import Floats, Integers
+from hncseg.arrays import Floats, Integers, Mask
 
 
 def largest(groups: Integers, values: Floats) -> Floats:
@@ -30,3 +30,8 @@ def renumbered(labels: Integers) -> Integers:
     used = np.bincount(labels.ravel()) > 0
     used[0] = False
     return labels if used[1:].all() else np.cumsum(used, dtype=np.int32)[labels]
+
+
+def kept_only(labels: Integers, is_kept: Mask) -> Integers:
+    """Number from 1 the labels at which `is_kept` is true, and make the others 0."""
+    return (np.cumsum(is_kept, dtype=np.int32) * is_kept)[labels]

@@ -20,7 +20,7 @@ from hncseg.image.features.contrast import LEAST_BLUR, Contrast, blurred
 from hncseg.image.features.foreground import SURE, Foreground
 from hncseg.image.features.scale import ObjectScale, typical_diameter
 from hncseg.image.grid.blanks import without_blanks
-from hncseg.image.grid.groups import largest, renumbered
+from hncseg.image.grid.groups import kept_only, largest, renumbered
 from hncseg.image.grid.memory import require_memory
 from hncseg.image.grid.neighborhood import grown
 from hncseg.image.grid.working import WorkingGrid
@@ -112,13 +112,13 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
             cues = task.features.cues(parts) if parts.any() else None
             chances = expit(log_odds(instance, cues)) if cues else np.zeros(0)
             kept = np.append(False, chances > 1 / 2)
-            labels = (np.cumsum(kept, dtype=np.int32) * kept)[parts]
+            labels = kept_only(parts, kept)
             roomy = ~kept & (np.bincount(parts.ravel()) > task.features.diameter**parts.ndim)
             roomy[0] = False
             if look == LOOKS or not roomy.any():
                 break
             # Debris gives way to what stands out of it, as a nucleus does of its cell.
-            odds = task.features.foreground((np.cumsum(roomy, dtype=np.int32) * roomy)[parts]).odds
+            odds = task.features.foreground(kept_only(parts, roomy)).odds
             again = replace(task, odds=odds, graph=self.graph(task.features, odds))
             cores = self.parts(again, same)
             parts = renumbered(np.where((labels > 0) | (cores == 0), labels, cores + labels.max()))

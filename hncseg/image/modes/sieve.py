@@ -5,6 +5,7 @@ from copy import replace
 
 import numpy as np
 
+from hncseg.image.grid.groups import kept_only
 from hncseg.image.grid.neighborhood import grown
 from hncseg.image.result import Segmentation
 from hncseg.image.scene import Scene
@@ -34,7 +35,7 @@ def sieved(result: Segmentation, scene: Scene, options: InstanceOptions) -> Segm
         kept &= ~left_out
     if kept[1:].all():
         return result
-    labels = (np.cumsum(kept, dtype=np.int32) * kept)[labels]
+    labels = kept_only(labels, kept)
     return replace(
         result,
         mask=labels > 0,

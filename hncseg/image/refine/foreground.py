@@ -45,9 +45,9 @@ def _explaining(seen: Floats, cover: Floats, front: Floats, back: Floats) -> tup
 
 def _spread(colours: Floats, say: Floats) -> Floats:
     """Average colours by their say, over as wide a neighbourhood as it takes to find some."""
-    both = np.concatenate([colours * say, say], axis=-1)
     if say.size == 1:
         return colours
+    both = np.concatenate([colours * say, say], axis=-1)
     grid = WorkingGrid(whole(say.shape[:2]), say.shape[:2], (1.0, 1.0))
     coarse = grid.resized(tuple(math.ceil(size / 3) for size in grid.shape))
     means, both = coarse.down(both), gaussian(both, np.ones(2))

@@ -11,7 +11,7 @@ from hncseg.image.features.networks.loading import as_input, loaded, reading
 
 
 def tokens_of(rgb: Array, folder: Path, device: str) -> Floats:
-    """Return the class token and then each patch's, for a square whose side is a multiple of 14."""
+    """Return the class token and then each patch's, for sides that are multiples of 14."""
     return _network(folder, device)(as_input(rgb, device)).last_hidden_state[0].cpu().numpy()
 
 
