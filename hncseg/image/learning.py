@@ -19,12 +19,11 @@ from hncseg.image.costs.examples import (
     Familiarity,
     Samples,
     Sight,
-    some_places,
     stroke_samples,
     trained_on,
 )
 from hncseg.image.costs.perceptron import beliefs_of
-from hncseg.image.features.measure import Measure, refuse_unlike
+from hncseg.image.features.measure import Measure, refuse_unlike, some_places
 from hncseg.image.features.networks.token_map import TokenMap
 from hncseg.image.grid.tiles import tiles_of
 from hncseg.image.grid.window import Window, sizes_of

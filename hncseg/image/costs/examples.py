@@ -9,7 +9,7 @@ import numpy as np
 
 from hncseg.arrays import Floats, Integers
 from hncseg.image.costs.perceptron import Perceptron, beliefs_of
-from hncseg.image.features.measure import Measure, Measured
+from hncseg.image.features.measure import Measure, Measured, some_places
 from hncseg.image.features.networks.token_map import TokenMap
 from hncseg.image.grid.window import Window, sizes_of
 from hncseg.image.grid.working import WorkingGrid
@@ -134,15 +134,6 @@ class Classifier:
         shades = measured.levels[0][: self.measure.axes.shape[1], *measured.window] / self.step
         means = (float(each.mean()) if len(each) else 1.0 for each in (sureness, familiar))
         return Reading(np.ascontiguousarray(np.moveaxis(scores, -1, 0)), shades, *means)
-
-
-def some_places(picture: Picture, window: Window, count: int) -> tuple[Integers, ...]:
-    """Return up to so many valid pixels of a window, always the same ones."""
-    rng = np.random.default_rng(0)
-    places = tuple(rng.integers(size, size=count) for size in sizes_of(window))
-    if picture.valid is None:
-        return places
-    return tuple(at[picture.valid[window][places]] for at in places)
 
 
 def stroke_samples(sight: Sight, measured: Measured, window: Window, strokes: Integers) -> Samples:

@@ -10,7 +10,7 @@ from hncseg.arrays import Floats, Integers
 from hncseg.errors import InputError
 from hncseg.image.features.scale_space import REACH, ScaleSpace
 from hncseg.image.grid.neighborhood import nearest_known
-from hncseg.image.grid.window import Window, seen_from, whole
+from hncseg.image.grid.window import Window, seen_from, sizes_of, whole
 from hncseg.image.picture import Picture, shares_of_white
 
 MOST_PLANES = 16  # more channels are reduced to their principal axes
@@ -81,7 +81,15 @@ def refuse_unlike(picture: Picture, n_axes: int, n_channels: int, others: str) -
         raise InputError(f"it has {count} channel{'s' * (count != 1)}, and {others} {n_channels}")
 
 
+def some_places(picture: Picture, window: Window, count: int) -> tuple[Integers, ...]:
+    """Return up to so many valid pixels of a window, always the same ones."""
+    rng = np.random.default_rng(0)
+    places = tuple(rng.integers(size, size=count) for size in sizes_of(window))
+    if picture.valid is None:
+        return places
+    return tuple(at[picture.valid[window][places]] for at in places)
+
+
 def _some_values(picture: Picture) -> Floats:
-    places = tuple(np.random.default_rng(0).integers(size, size=SAMPLE) for size in picture.shape)
-    values = shares_of_white(picture.pixels[places]).astype(np.float64)
-    return values if picture.valid is None else values[picture.valid[places]]
+    places = some_places(picture, whole(picture.shape), SAMPLE)
+    return shares_of_white(picture.pixels[places]).astype(np.float64)

@@ -5,10 +5,12 @@ from skimage import data
 
 import hncseg
 from hncseg.errors import InputError
+from hncseg.image.features.measure import Measure
 from hncseg.image.features.scale_space import REACH, ScaleSpace
 from hncseg.image.grid import tiles
 from hncseg.image.grid.neighborhood import outline_of
 from hncseg.image.grid.window import seen_from, whole
+from hncseg.image.picture import Picture
 
 
 def blobs(seed, shape=(120, 140), classes=2):
@@ -213,3 +215,19 @@ def test_poor_examples_are_named():
     for cause, pairs in cases.items():
         with pytest.raises(InputError, match=cause):
             hncseg.Examples(pairs)
+
+
+def test_an_example_whose_diagonal_is_missing_teaches_as_well():
+    truth, other = blobs(1, (128, 128)), blobs(3)
+    image = toned(truth, [900, 500])
+    image[np.eye(128, dtype=bool)] = np.nan
+    examples = hncseg.Examples([(image, strokes_on(truth))])
+    found = hncseg.segment(toned(other, [900, 500], 3), examples=examples)
+    assert (found.labels == other).mean() > 0.97
+
+
+def test_the_scale_of_tones_is_that_of_the_whole_example():
+    image = toned(1 + np.tri(128, k=-20, dtype=int), [500, 900])  # a corner is bright
+    picture = Picture.from_array(image)
+    planes = Measure.of([picture]).planes(picture)
+    assert (planes.mean(), planes.std()) == pytest.approx((0, 1), abs=0.03)
