@@ -71,7 +71,7 @@ class Examples:
         from hncseg.image.learning import learn
 
         if options not in self._learnt:
-            self._learnt[options] = learn(self._examples, options, {})
+            self._learnt[options] = learn(self._examples, options)
         return self._learnt[options]
 
 

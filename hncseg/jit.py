@@ -8,8 +8,10 @@ can corrupt its index.
 import functools
 import hashlib
 import logging
+import math
 import os
 import pickle
+import time
 import types
 import zlib
 from collections.abc import Callable
@@ -116,15 +118,22 @@ class _MendingCache(caching.FunctionCache):
 class _CompileNotice(event.Listener):
     """Explain, once, the pause that compiling causes."""
 
-    told = False
+    told, depth, ended = False, 0, -math.inf
 
     def on_start(self, started: Any) -> None:
+        self.depth += 1
         if not self.told and started.data["dispatcher"].py_func.__module__.startswith("hncseg."):
             self.told = True
             logging.getLogger("hncseg").info("Compiling for this machine; later runs skip this.")
 
     def on_end(self, ended: Any) -> None:
-        pass
+        self.depth, self.ended = self.depth - 1, time.monotonic()
 
 
-event.register("numba:compile", _CompileNotice())
+def is_compiling() -> bool:
+    """Tell whether any thread compiles, or is just between two kernels."""
+    return _NOTICE.depth > 0 or time.monotonic() - _NOTICE.ended < 1 / 2
+
+
+_NOTICE = _CompileNotice()
+event.register("numba:compile", _NOTICE)

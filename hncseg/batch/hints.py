@@ -1,13 +1,14 @@
 """Giving each job of a batch its own hints, with none dropped or reused unsaid."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from copy import replace
 from pathlib import Path
 from typing import Any
 
-from hncseg.batch.pairing import SCRIBBLES_ENDING, TRUTH_ENDINGS, Pairing, files_in
+from hncseg.batch.pairing import SCRIBBLES_ENDING, TRUTH_ENDINGS, Pairing, files_in, files_under
 from hncseg.errors import InputError, OptionError
-from hncseg.io.boxes import Boxed
+from hncseg.io.boxes import Boxed, numbered
 from hncseg.io.lists import read_boxes
 from hncseg.pipeline.job import Job, Report
 from hncseg.pipeline.job_extras import SegmentExtras
@@ -26,13 +27,15 @@ class BatchHints:
         self._truth = _finder(template.truth, "mask", *TRUTH_ENDINGS)
         listed = boxes and read_boxes(boxes)
         self._rows = boxes and listed and Pairing(listed.pictures, "row", boxes)
-        self.categories = listed.categories if listed else None
+        self.categories = listed.categories if listed else _categories_drawn(template)
 
     def paired(self, job: Job) -> Job | Report:
         """Return the job with its scribbles, box and truth, or the report of what it lacks."""
         image = Path(job.name).absolute()
         try:
             job = self._with_boxes(job, self._rows.find(image)) if self._rows else job
+            if self.categories and isinstance(job.extras, SegmentExtras):
+                job = replace(job, extras=replace(job.extras, categories=self.categories))
             hints = replace(job.hints, scribbles=self._scribbles(image))
             return replace(job, hints=hints, truth=self._truth(image))
         except InputError as error:
@@ -45,7 +48,7 @@ class BatchHints:
             job = replace(job, hints=replace(job.hints, boxes=boxed.boxes))
         if not isinstance(job.extras, SegmentExtras):
             return job
-        return replace(job, extras=replace(job.extras, boxed=boxed, categories=self.categories))
+        return replace(job, extras=replace(job.extras, boxed=boxed))
 
     def refuse_shared_files(self, n_inputs: int) -> None:
         """Refuse a file that was made for one picture, unless it is meant for all."""
@@ -73,6 +76,22 @@ class BatchHints:
                 f"In --boxes, but not among the inputs: {', '.join(unused[:LISTED])}{rest}."
             )
         return notes
+
+
+def _categories_drawn(template: Job) -> dict[int, str] | None:
+    """Number the names that the editor gave to objects, if the run writes any."""
+    path = template.hints.scribbles
+    if not path or not {"coco", "dataset", "yolo"} & {*template.outputs.kinds}:
+        return None
+    from hncseg.io.caption import Caption
+
+    names = set()
+    for file in files_under(path, {".png"}):
+        with suppress(InputError):  # which its own job will tell
+            names |= {
+                each.name for each in (Caption.read(file.path) or Caption(objects=())).objects
+            }
+    return numbered(names) if any(names) else None
 
 
 def _finder(path: Path | None, what: str, *endings: str) -> Callable[[Path], Any]:

@@ -45,24 +45,29 @@ class Listing:
 
     def add_folder(self, folder: str, suffixes: Set[str] = IMAGE_SUFFIXES) -> None:
         """Add a folder's images in order of name, passing over hidden files and folders."""
-        for path in self._walk(Path(folder), ()):
-            if suffix_of(path.name) in suffixes and not path.is_fifo():
-                self.images.append(Input(str(path), path.parent.relative_to(folder), found=True))
+        for place, entry in self._walk(Path(folder), Path(), ()):
+            if suffix_of(entry.name) in suffixes and not _is_pipe(entry):
+                self.images.append(Input(entry.path.removeprefix(f".{os.sep}"), place, found=True))
             else:
                 self.other_files += 1
 
-    def _walk(self, folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    def _walk(
+        self, folder: Path, place: Path, above: tuple[Path, ...]
+    ) -> Iterator[tuple[Path, os.DirEntry[str]]]:
         real = folder.resolve()
         if any(ancestor.is_relative_to(real) for ancestor in above):  # a link that leads back up
             return
         try:
-            paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-            folders = {path for path in paths if path.is_dir()}
+            with os.scandir(folder) as listed:
+                entries = [entry for entry in listed if not entry.name.startswith(".")]
         except OSError as error:
             self.faults.append(Report.failure(str(folder), error.strerror))
             return
-        for path in paths:
-            yield from self._walk(path, (*above, real)) if path in folders else [path]
+        for entry in sorted(entries, key=lambda entry: os.path.normcase(entry.name)):
+            if Path(entry).is_dir() if entry.is_symlink() else entry.is_dir():
+                yield from self._walk(Path(entry), place / entry.name, (*above, real))
+            else:
+                yield place, entry
 
 
 def find_inputs(names: Sequence[str]) -> Listing:
@@ -111,6 +116,10 @@ def output_stems(images: Sequence[Input], stems_in: Callable[[Path], Set[str]]) 
         if longer == stems:
             return stems
         stems = longer
+
+
+def _is_pipe(entry: os.DirEntry[str]) -> bool:
+    return not entry.is_file(follow_symlinks=False) and Path(entry).is_fifo()
 
 
 def _normal(name: str) -> Path:

@@ -74,7 +74,7 @@ def files_in(folder: Path, what: str, *endings: str) -> Pairing[Path]:
     """Pair the images in a folder by stem. A stem may have one of `endings` added to it."""
     named = [
         (name, file.path)
-        for file in _files(folder, IMAGE_SUFFIXES)
+        for file in files_under(folder, IMAGE_SUFFIXES)
         for name in _names(file, endings)
     ]
     return Pairing(named, what, folder)
@@ -98,13 +98,14 @@ def _labels_by_name(root: Path) -> dict[str, list[Path]]:
     """Group label files by name. One with an ending wins, since the other may be the picture."""
     with_ending: dict[str, list[Path]] = defaultdict(list)
     bare: dict[str, list[Path]] = defaultdict(list)
-    for file in _files(root, LABEL_SUFFIXES):
+    for file in files_under(root, LABEL_SUFFIXES):
         names = _names(file, TRUTH_ENDINGS)
         (with_ending if len(names) > 1 else bare)[names[-1]].append(Path(file.name))
     return dict(sorted((bare | with_ending).items()))
 
 
-def _files(root: Path, suffixes: Set[str]) -> list[Input]:
+def files_under(root: Path, suffixes: Set[str]) -> list[Input]:
+    """Return a folder's files with these suffixes, or the one file that `root` is."""
     if not root.is_dir():
         return [Input(str(root))]
     listing = Listing()

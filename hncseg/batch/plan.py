@@ -1,12 +1,13 @@
 """Deciding, before any work starts, what each input reads and which files it may write."""
 
 import os
+import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from contextlib import nullcontext, suppress
 from copy import replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from hncseg.batch.hints import BatchHints
@@ -14,11 +15,12 @@ from hncseg.batch.inputs import Input, output_stems
 from hncseg.errors import InputError, OptionError
 from hncseg.io.images import files_of_set
 from hncseg.io.signature import results_version
-from hncseg.pipeline.job import STDIO, Job, Outputs, Report, Source, stem_of
+from hncseg.pipeline.job import STDIO, SUFFIXES, Job, Outputs, Report, Source, stem_of
 from hncseg.pipeline.provenance import Recipe
 from hncseg.pipeline.run import already_done
 
 MAX_PIPED_BYTES = 2**32
+RESULT_NAME = re.compile(rf"[_-](mask|compare|ratios|alternative_\d+|{'|'.join(SUFFIXES)})[.\w]+$")
 
 type Identity = tuple[int, int]  # device and inode, which see through links and letter case
 
@@ -48,8 +50,8 @@ def plan(
     kept = [image for image in images if image not in planned]
     hints.refuse_shared_files(len(kept))
 
-    names_in = cache(_names_in)
-    stems_in = cache(lambda place: _stems(names_in(template.outputs.home / place)))
+    listed = cache(names_in)
+    stems_in = cache(lambda place: _stems(listed(template.outputs.home / place)))
     stems = output_stems(kept, stems_in)
     jobs = {
         image: hints.paired(_job(image, stem, sets[image], template))
@@ -60,12 +62,43 @@ def plan(
     for path in also_written:
         if _identity(path.resolve()) in inputs:
             raise OptionError(f"the summary would replace your {path}; change -o")
-    folded_in = cache(lambda folder: set(map(_folded, names_in(folder))))
+    folded_in = cache(lambda folder: set(map(_folded, listed(folder))))
     for image, job in jobs.items():
         if isinstance(job, Job):
             guarded = _guarded(job.outputs, folded_in(job.outputs.home), inputs)
             jobs[image] = (skip_existing and already_done(job)) or replace(job, outputs=guarded)
     return [planned.get(image) or jobs[image] for image in images]
+
+
+class LazyPlan:
+    """The jobs of `plan` for someone who takes them one by one, and must not wait for them all.
+
+    So a file is looked into beforehand only if its name is like a result's or an OME set's.
+    """
+
+    def __init__(self, images: Sequence[Input], hints: BatchHints) -> None:
+        template, self._hints = hints.template, hints
+        passed = _earlier_results(images, template, (), RESULT_NAME.search)
+        passed |= _further_members({i: files_of_set(i.path) for i in images if ".ome." in i.name})
+        self.images = [image for image in images if image not in passed]
+        hints.refuse_shared_files(len(self.images))
+        stems_in = cache(lambda place: _stems(names_in(template.outputs.home / place)))
+        self.stems = output_stems(self.images, stems_in)
+
+    def job(self, number: int) -> Job:
+        """Return an image's job, with its hints if it has any."""
+        image = self.images[number]
+        job = _job(image, self.stems[number], files_of_set(image.path), self._hints.template)
+        return paired if isinstance(paired := self._hints.paired(job), Job) else job
+
+    def guarded(self, outputs: Outputs) -> Outputs:
+        """Protect the inputs from these outputs."""
+        return _guarded(outputs, set(map(_folded, names_in(outputs.home))), self._inputs)
+
+    @cached_property
+    def _inputs(self) -> set[Identity | None]:
+        paths = [*(image.path for image in self.images), *filter(None, [self._hints.boxes])]
+        return _identities(paths, [self.job(0)])
 
 
 def source_of(name: str) -> Source:
@@ -95,10 +128,13 @@ def _passed_over(image: Input, why: str) -> Report:
 
 
 def _earlier_results(
-    images: Sequence[Input], template: Job, summaries: Sequence[Path]
+    images: Sequence[Input],
+    template: Job,
+    summaries: Sequence[Path],
+    is_suspect: Callable[[str], object] = STDIO.__ne__,
 ) -> dict[Input, Report]:
     """Find the results that a search came upon, or that are named along with their input."""
-    signed = [image for image in images if image.name != STDIO and results_version(image.path)]
+    signed = [image for image in images if is_suspect(image.name) and results_version(image.path)]
     home = cache(lambda place: _identity(template.outputs.home / place))
     stems = {
         (home(image.place), stem)
@@ -169,7 +205,8 @@ def _guarded(outputs: Outputs, present: Set[str], inputs: set[Identity | None]) 
     return replace(outputs, protected=frozenset(protected))
 
 
-def _names_in(folder: Path) -> list[str]:
+def names_in(folder: Path) -> list[str]:
+    """Return what a folder holds; nothing if it cannot be listed."""
     with suppress(OSError, ValueError):
         return os.listdir(folder)  # noqa: PTH208 (only the names are needed)
     return []

@@ -258,14 +258,17 @@ goal_options = options(
     rule_options,
     goal("--exact", is_flag=True, help="Solve a large picture's full graph."),
 )
-parts_options = options(
-    goal("--alternatives", type=int, metavar="N", help="Also save N other plausible masks."),
-    regions_option,
+instance_options = options(
     goal("--instances", is_flag=True, help="Label each object, splitting those that touch."),
     goal("--diameter", type=float, help="The objects' usual width in pixels, for --instances."),
     goal("--min-area", type=float, metavar="N", help="Leave out instances of fewer pixels."),
     goal("--max-area", type=float, metavar="N", help="Leave out instances of more pixels."),
     goal("--drop-edge", is_flag=True, help="Leave out instances that touch the picture's edge."),
+)
+parts_options = options(
+    goal("--alternatives", type=int, metavar="N", help="Also save N other plausible masks."),
+    regions_option,
+    instance_options,
 )
 
 graph_options = options(
@@ -304,7 +307,7 @@ limit_option = reading(
     help=f"Refuse larger files, all pages counted.  [default: {MAX_MEGAPIXELS:g}]",
 )
 reading_options = options(page_option, limit_option, into=("reading", Reading))
-stack_options = options(
+channel_options = options(
     reading(
         "--channel",
         "channels",
@@ -313,6 +316,10 @@ stack_options = options(
         help="Find objects in this channel, from 1; repeatable. All are measured.",
     ),
     reading("--stain", type=click.Choice(STAINS), help="Find objects in one stain of a slide."),
+)
+plane_options = options(channel_options, page_option, limit_option, into=("reading", Reading))
+stack_options = options(
+    channel_options,
     reading("--slices", is_flag=True, help="Treat a stack's pages one by one, not as a volume."),
     reading(
         "--spacing",

@@ -98,10 +98,11 @@ def run_batch(
         logging.getLogger("hncseg").setLevel(logging.ERROR)
         os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
     marked = []
-    if folder := template.options.get("examples"):
-        from hncseg.batch.examples import marked_in, with_examples_learnt
+    if folders := template.options.get("examples"):
+        from hncseg.batch.examples import with_examples_learnt
+        from hncseg.batch.marked import marked_among
 
-        template = with_examples_learnt(template, marked := list(marked_in(folder)))
+        template = with_examples_learnt(template, marked := marked_among(folders))
     hints = BatchHints(template, boxes)
     if template.outputs.file and len(listing.images) > 1:
         raise OptionError(f"-o {output.output} is for one input, not {len(listing.images)}")
@@ -113,7 +114,7 @@ def run_batch(
         listing.images,
         hints,
         skip_existing=batch.skip_existing,
-        also_read=[*listed, *(path for pair in marked for path in pair)],
+        also_read=[*listed, *(path for pair in marked for path in (pair.picture, pair.scribbles))],
         strokes=[pair.scribbles for pair in marked],
         also_written=[template.outputs.folder / name for name in summary.names] if summary else (),
     )

@@ -1,10 +1,10 @@
-"""The groups of options that only `hncseg segment` has."""
+"""The groups of options that only `hncseg segment` has, or shares with the editor."""
 
 from pathlib import Path
 
 import click
 
-from hncseg.cli.options import ONCE, options, section
+from hncseg.cli.options import options, section
 from hncseg.options import DEVICES, EDGES, MODELS
 from hncseg.pipeline.job_extras import CutoutOptions
 
@@ -20,8 +20,9 @@ examples_options = options(
         "--examples",
         type=click.Path(exists=True, file_okay=False, path_type=Path),
         metavar="FOLDER",
-        **ONCE,
-        help="Find the classes that STEM_scribbles.png marks on the pictures there.",
+        multiple=True,
+        callback=lambda ctx, param, folders: folders or None,
+        help="Find the classes that each STEM_scribbles.png there marks; repeatable.",
     ),
     classes(
         "--class",

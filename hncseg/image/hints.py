@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import replace
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -19,12 +19,24 @@ UNMARKED, OBJECT, BACKGROUND = 0, 1, 2
 MOST_LABELS = 255
 
 
+class MarkedObject(NamedTuple):
+    """An object of the editor: the `label` of its strokes, and what else was said of it."""
+
+    label: int = OBJECT
+    box: tuple[int, ...] | None = None
+    beta: float = 0.0
+    name: str = ""
+    colour: str = "#4ef0a0"
+
+
 @dataclass(frozen=True, eq=False)
 class Hints:
     """Points are (x, y) from 0, and the box (x0, y0, x1, y1) leaves out its far corner.
 
     Scribbles have the picture's shape: 0 for no mark, 1 for object and 2 for background. In
-    place of the box there may be `boxes`, each of which holds an object of its own.
+    place of the box there may be `boxes`, each of which holds an object of its own. Or there
+    may be several `objects`, whose strokes each have a label other than 2. A lone one only gives
+    its name and β to the other hints.
     """
 
     fg: Sequence[Sequence[int]] = ()
@@ -32,6 +44,24 @@ class Hints:
     box: Sequence[int] | None = None
     scribbles: Array | None = None
     boxes: Sequence[Sequence[int]] | None = None
+    objects: Sequence[MarkedObject] | None = None
+    is_one_of_several: bool = False
+
+    @classmethod
+    def of_objects(cls, objects: Sequence[MarkedObject], strokes: Integers | None) -> Self:
+        """Return the hints for any number of objects, with strokes that may be blank."""
+        if strokes is not None and not strokes.max():
+            strokes = None
+        if len(objects) != 1:
+            return cls(scribbles=strokes, objects=objects)
+        if strokes is not None and objects[0].label != OBJECT:
+            strokes = np.where(strokes == objects[0].label, np.uint8(OBJECT), strokes)
+        return cls(box=objects[0].box, scribbles=strokes, objects=objects)
+
+    @property
+    def are_several(self) -> bool:
+        """Whether the result has a label for each of a list of objects, which may be empty."""
+        return self.boxes is not None or (self.objects is not None and len(self.objects) != 1)
 
     def __bool__(self) -> bool:
         return len(self.fg) + len(self.bg) > 0 or self.box is not None or self.scribbles is not None
@@ -100,7 +130,7 @@ class Marks:
     box: Window | None = None
     are_given: bool = True
     clicks: tuple[tuple[int, ...], ...] = ()
-    is_one_of_several: bool = False  # the box
+    is_one_of_several: bool = False
 
     @classmethod
     def of(cls, hints: Hints, shape: tuple[int, ...], *, many_labels: bool = False) -> Self:
@@ -108,7 +138,7 @@ class Marks:
         box = None if hints.box is None else hints.box_slices(shape)
         labels = hints.marks(shape, many_labels=many_labels)
         clicks = [_pixel_at(point, shape) for point in hints.fg if hints.scribbles is None]
-        return cls(labels, box, bool(hints), tuple(clicks), hints.boxes is not None)
+        return cls(labels, box, bool(hints), tuple(clicks), hints.is_one_of_several)
 
     def cropped(self, window: Window) -> Marks:
         """Return the marks of a window, counted from its corner."""

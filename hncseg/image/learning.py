@@ -5,7 +5,7 @@ class is. The cut of the examples themselves supplies both.
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import replace
 from typing import NamedTuple
 
@@ -15,7 +15,6 @@ from hncseg.arrays import Floats, Integers
 from hncseg.errors import InputError
 from hncseg.image.costs.examples import (
     Classifier,
-    Colour,
     Familiarity,
     Samples,
     Sight,
@@ -60,9 +59,7 @@ def checked_example(picture: Picture, scribbles: Integers, name: str) -> Example
     return Example(picture, strokes, name)
 
 
-def learn(
-    examples: Sequence[Example], options: ModelOptions, colours: Mapping[int, Colour]
-) -> Classifier:
+def learn(examples: Sequence[Example], options: ModelOptions) -> Classifier:
     """Return the classifier of the examples' classes."""
     _check_alike(examples)
     pictures = [example.picture for example in examples]
@@ -93,7 +90,7 @@ def learn(
     common = beliefs_of(perceptron.scores(rows @ perceptron.first)).mean(axis=0)
     bias = perceptron.second_bias + (1 - EVENNESS) * np.log(common + 1e-6)
     classifier = Classifier(
-        _fingerprint(examples, colours),
+        _fingerprint(examples),
         classes,
         measure,
         token_map,
@@ -101,7 +98,6 @@ def learn(
         Familiarity.of(np.concatenate([rows, marked.rows])),
         step=float(np.mean(steps)) ** 0.5 + 1e-3,
         samples=None,
-        colours=colours,
     )
     goal = ExamplesGoal(classifier, **given(options))
     labels = np.concatenate([_cut(sight, tile, goal)[at] for sight, tile, at, _ in unmarked])
@@ -150,8 +146,8 @@ def _thinned(samples: Samples) -> Samples:
     return Samples.joined(*parts)
 
 
-def _fingerprint(examples: Sequence[Example], colours: Mapping[int, Colour]) -> str:
-    digest = hashlib.sha256(repr(sorted(colours.items())).encode())
+def _fingerprint(examples: Sequence[Example]) -> str:
+    digest = hashlib.sha256()
     for picture, strokes, _ in examples:
         digest.update(repr((picture.pixels.shape, picture.pixels.dtype, picture.spacing)).encode())
         for values in picture.pixels, strokes, picture.valid:

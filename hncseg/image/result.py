@@ -44,7 +44,9 @@ class Segmentation:
     residual
         How far the spectral method's vector is from being an eigenvector.
     confidences
-        That of each label in turn, for instances and for several boxes.
+        That of each label in turn, for instances and for several objects.
+    names
+        What the editor called each object.
     """
 
     mask: Mask
@@ -61,6 +63,7 @@ class Segmentation:
     seeding: str = "automatic"
     residual: float | None = None
     confidences: tuple[float, ...] = ()
+    names: tuple[str, ...] = ()
     _source: tuple[Picture, Hints] | None = field(default=None, repr=False)
 
     @property

@@ -3,41 +3,46 @@
 picture + hints → working grid → features → costs → graph → chain → choice → full size → result
 """
 
-import math
-from collections.abc import Callable
 from copy import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from hncseg.arrays import Array, Floats
-from hncseg.image.boxes import objects_in_boxes
-from hncseg.image.grid.window import Window
+from hncseg.arrays import Array, Floats, Mask
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Hints, Marks
 from hncseg.image.modes import mode_for
 from hncseg.image.modes.base import Choice, Mode, Task, stitched
+from hncseg.image.objects import Objects
 from hncseg.image.picture import Picture
 from hncseg.image.refine.band import Refiner
 from hncseg.image.refine.marks import obeying
 from hncseg.image.result import Segmentation
 from hncseg.image.scene import Scene
-from hncseg.options import Settings
+from hncseg.options import ObjectGoal, Settings
 
 
-def segment_picture(picture: Picture, hints: Hints, settings: Settings) -> Segmentation:
-    """Take a picture through every stage of the mode that the settings ask for."""
+def segment_picture(
+    picture: Picture, hints: Hints, settings: Settings, objects: Objects | None = None
+) -> Segmentation:
+    """Take a picture through every stage of the mode that the settings ask for.
+
+    Whoever comes back with other hints for several `objects` may bring their finder.
+    """
     mode_type, goal = mode_for(settings.goal, hints)
     scene = mode_type.scene_of(picture, settings.graph)
-    if hints.boxes is None:
-        mode = start(mode_type, scene, hints, goal)
+    if hints.are_several:
+        result = (objects or Objects(picture, partial(Posed, mode_type, scene, goal)))(hints)
+    else:
+        mode = start(
+            mode_type, scene, hints, _at(goal, hints.objects[0].beta if hints.objects else 0)
+        )
         grid = mode.grid()
         parts = [(tile, on.window, mode.choose(pose(mode, on))) for tile, on in mode.tiles(grid)]
         result = mode.reviewed(finish(mode, grid, stitched(grid, parts)))
-    else:
-        result = objects_in_boxes(picture.shape, hints, partial(_boxed, mode_type, scene, goal))
-    return replace(result, _source=(picture, hints))
+    names = tuple(each.name for each in hints.objects or ())
+    return replace(result, names=names, _source=(picture, hints))
 
 
 def start[M: Mode[Any, Any]](mode_type: type[M], scene: Scene, hints: Hints, goal: Any) -> M:
@@ -58,12 +63,13 @@ def pose[Features](mode: Mode[Any, Features], grid: WorkingGrid | None = None) -
 def finish(mode: Mode[Any, Any], grid: WorkingGrid, choice: Choice) -> Segmentation:
     """Carry a choice up to full size."""
     refine = Refiner(mode.scene, grid, mode.marks)
+    marks = mode.all_marks if mode.marks_are_labels else replace(mode.all_marks, are_given=False)
 
     def at_full_size(chosen: Choice) -> Array:
         pixels = refine(chosen.cells)
         pixels = pixels if chosen.names is None else chosen.names[pixels]
         pixels = mode.scene.placed(pixels, grid.window)
-        return obeying(pixels, mode.all_marks, mode.scene.original.valid, chosen.connected)
+        return obeying(pixels, marks, mode.scene.original.valid, chosen.connected)
 
     found = at_full_size(choice)
     return Segmentation(
@@ -84,19 +90,36 @@ def finish(mode: Mode[Any, Any], grid: WorkingGrid, choice: Choice) -> Segmentat
     )
 
 
-def _boxed(
-    mode_type: type[Mode[Any, Any]], scene: Scene, goal: Any, hints: Hints
-) -> tuple[Segmentation, Callable[[Window], Floats]]:
-    """Find one of several objects, and keep its odds for where they overlap."""
-    mode = start(mode_type, scene, hints, goal)
-    task = pose(mode)
+class Posed:
+    """One object's trip, stopped before its choice."""
 
-    def odds_on(window: Window) -> Floats:
-        odds = np.zeros(task.grid.shape) if task.odds is None else task.odds.clip(-8, 8)
-        corner = [side.start for side in mode.scene.area]
-        window = tuple(
-            slice(s.start - at, s.stop - at) for s, at in zip(window, corner, strict=True)
-        )
-        return task.grid.resampled(odds.astype(np.float32), mode.scene.grid(math.inf, window))
+    def __init__(self, mode_type: type[Mode[Any, Any]], scene: Scene, goal: Any, hints: Hints):
+        self.mode = start(mode_type, scene, hints, goal)
+        self.task = pose(self.mode)
 
-    return finish(mode, task.grid, mode.choose(task)), odds_on
+    def result(self, beta: float) -> Segmentation:
+        """Go on to the end, with the object's own β."""
+        mode = replace(self.mode, goal=_at(self.mode.goal, beta)) if beta else self.mode
+        return finish(mode, self.task.grid, mode.choose(self.task))
+
+    def claim(self) -> tuple[WorkingGrid, Mask]:
+        """Return the cells of its mask."""
+        return self._grid, self.mode.choose(self.task).cells
+
+    def odds(self) -> tuple[WorkingGrid, Floats]:
+        """Return its log odds, for where it overlaps another."""
+        odds = np.zeros(self._grid.shape) if self.task.odds is None else self.task.odds
+        return self._grid, odds.clip(-8, 8).astype(np.float32)
+
+    @property
+    def _grid(self) -> WorkingGrid:
+        """The working grid, counted from the corner of the whole picture."""
+        sides = zip(self.task.grid.window, self.mode.scene.area, strict=True)
+        window = tuple(slice(own.start + area.start, own.stop + area.start) for own, area in sides)
+        return replace(self.task.grid, window=window)
+
+
+def _at(goal: Any, beta: float) -> Any:
+    """Give a goal the β that was drawn with an object, unless it has been given one."""
+    is_open = isinstance(goal, ObjectGoal) and goal.beta is None
+    return replace(goal, beta=beta) if beta and is_open else goal

@@ -21,6 +21,13 @@ def staged(folder: Path, content: bytes) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """Write or replace a file that is hncseg's own business, and make its folder."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with staged(path.parent, content) as partial:
+        partial.replace(path)
+
+
 def remove_partials(folder: Path, older_than: float) -> None:
     """Delete what killed runs left in a folder; newer partial files may be another run's."""
     for partial in folder.glob(PARTIAL.format("*")):

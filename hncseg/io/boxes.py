@@ -3,7 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -40,17 +40,23 @@ class BoxList(NamedTuple):
 
     @classmethod
     def of_rows(cls, rows: Sequence[tuple[str, Box, str]]) -> Self:
-        """Number the classes from 1 in order of name, so that sorting the rows changes nothing."""
-        kinds = {" ".join(kind.split()) or UNNAMED for *_, kind in rows}
-        ordered = sorted(kinds, key=lambda kind: (len(kind) * kind.isdecimal(), kind))
-        ids, by_name = {kind: number for number, kind in enumerate(ordered, 1)}, defaultdict(list)
-        for name, box, kind in rows:
-            by_name[name].append((box, {"category_id": ids[" ".join(kind.split()) or UNNAMED]}))
+        """Gather each picture's rows."""
+        kinds = [" ".join(kind.split()) or UNNAMED for *_, kind in rows]
+        categories, by_name = numbered(kinds), defaultdict(list)
+        ids = {kind: number for number, kind in categories.items()}
+        for (name, box, _), kind in zip(rows, kinds, strict=True):
+            by_name[name].append((box, {"category_id": ids[kind]}))
         pictures = [
             (name, Boxed(tuple(box for box, _ in own), tuple(members for _, members in own)))
             for name, own in by_name.items()
         ]
-        return cls(pictures, {number: kind for kind, number in ids.items()})
+        return cls(pictures, categories)
+
+
+def numbered(names: Iterable[str]) -> dict[int, str]:
+    """Number classes from 1 in order of name, so that their order in a file changes nothing."""
+    kinds = {name or UNNAMED for name in names}
+    return dict(enumerate(sorted(kinds, key=lambda kind: (len(kind) * kind.isdecimal(), kind)), 1))
 
 
 def boxes_in_coco(text: str) -> BoxList:

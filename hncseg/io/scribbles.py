@@ -26,10 +26,12 @@ def read_scribbles(
     bg_color: str | None = None,
     *,
     as_classes: bool = False,
+    has_caption: bool = False,
 ) -> Integers:
     """Return a label a pixel: 0 for no mark, 1 for object, 2 for background, more for regions.
 
-    If they are read `as_classes`, a palette's numbers count whatever its colours.
+    If they are read `as_classes`, a palette's numbers count whatever its colours, as they do in
+    a file of the editor, which `has_caption`.
     """
     if drawn.shape != image.shape:
         sizes = f"{size_text(drawn.shape)}, but the image is {size_text(image.shape)}"
@@ -37,6 +39,8 @@ def read_scribbles(
         raise InputError(f"the scribbles are {sizes}{advice}")
     named = {OBJECT: fg_color, BACKGROUND: bg_color}
     colours = {label: parse_colour(name) for label, name in named.items() if name}
+    if has_caption and drawn.indices is not None and not colours:
+        return drawn.indices.astype(np.uint8)
     labels = _stored_labels(drawn, use_palette=not colours, as_classes=as_classes)
     if labels is None:
         labels = np.zeros(drawn.shape, np.uint8)

@@ -9,6 +9,7 @@ from typing import Any
 from hncseg.errors import InputError
 from hncseg.image.result import Segmentation
 from hncseg.io import regions
+from hncseg.io.boxes import UNNAMED
 from hncseg.io.raster import Raster
 from hncseg.pipeline.job import Encoded, Job
 from hncseg.pipeline.job_extras import SegmentExtras
@@ -36,16 +37,19 @@ class Annotations:
     def _categories(self) -> Mapping[int, str]:
         return categories_of(self.job, self.job.extras.categories)
 
-    def _members(self, label: int) -> Mapping[str, int]:
+    def _members(self, result: Segmentation, label: int) -> Mapping[str, int]:
         """Return a label's category, and what else its box's annotation had."""
         if boxed := self.job.extras.boxed:
             return boxed.members[label - 1]
         options = self.job.options
-        if options.get("examples") and not options["instances"]:
+        if options.get("examples") and not options.get("instances"):
             if label not in self._categories:
                 raise InputError(f"its strokes have the class {label}, which no example has")
             return {"category_id": label}
-        return {"category_id": next(iter(self._categories))}
+        if not result.names:
+            return {"category_id": next(iter(self._categories))}
+        name = result.names[min(label, len(result.names)) - 1] or UNNAMED  # instances share one
+        return {"category_id": next(k for k, each in self._categories.items() if each == name)}
 
     def _images(self, name: str) -> list[dict[str, Any]]:
         planes = planes_of([(raster, result.parts) for raster, result in self.pages])
@@ -56,7 +60,10 @@ class Annotations:
             for annotation in image["annotations"]:
                 label = annotation["label"]
                 sure = result.confidences[label - 1] if result.confidences else result.confidence
-                annotation |= {**self._members(label), "confidence": sure and round(sure, 3)}
+                annotation |= {
+                    **self._members(result, label),
+                    "confidence": sure and round(sure, 3),
+                }
         return images
 
     def _yolo_lines(self) -> str:
@@ -65,5 +72,5 @@ class Annotations:
             raise InputError("it has several pages, and yolo is for one: choose it with --page")
         ids = list(self._categories)
         return regions.yolo_lines(
-            result.parts, lambda k: ids.index(self._members(k)["category_id"])
+            result.parts, lambda k: ids.index(self._members(result, k)["category_id"])
         )

@@ -53,15 +53,15 @@ STDIO = "-"
 
 def stem_of(name: str) -> str:
     """Return a file's name without its suffix, which for a compressed file has two parts."""
-    stem, suffix = os.path.splitext(Path(name).name)  # noqa: PTH122 (several times as quick)
+    stem, suffix = os.path.splitext(os.path.basename(name))  # noqa: PTH119, PTH122 (far quicker)
     return stem_of(stem) if suffix.lower() == ".gz" else stem
 
 
 def suffix_of(name: str) -> str:
     """Return the rest of the name, in the one spelling used here."""
     return (
-        Path(name)
-        .name.removeprefix(stem_of(name))
+        os.path.basename(name)  # noqa: PTH119
+        .removeprefix(stem_of(name))
         .lower()
         .replace(".tiff", ".tif")
         .replace(".jpeg", ".jpg")

@@ -12,11 +12,12 @@ from hncseg.arrays import Array
 from hncseg.errors import InputError, OptionError
 from hncseg.image.channels import channel_numbers
 from hncseg.image.hints import Hints
+from hncseg.io.caption import Caption
 from hncseg.io.images import read_array, read_images, read_scan_header, read_sheets
 from hncseg.io.raster import Raster
 from hncseg.io.units import PixelSize
 from hncseg.options import Settings
-from hncseg.pipeline.job import Job
+from hncseg.pipeline.job import Job, Reading
 
 if TYPE_CHECKING:
     from hncseg.image.learning import Example
@@ -35,15 +36,7 @@ def load_pages(job: Job) -> list[Page]:
     rasters = read_images(job.source, max_megapixels=reading.max_megapixels, name=job.name)
     if reading.spacing:
         rasters = [_with_spacing(raster, reading.spacing) for raster in rasters]
-    if reading.channels or reading.stain:
-        rasters = [
-            replace(
-                each,
-                chosen=channel_numbers(reading.channels, each.channel_names),
-                stain=reading.stain,
-            )
-            for each in rasters
-        ]
+    rasters = [as_chosen(raster, reading) for raster in rasters]
     if reading.slices or reading.page is not None:
         rasters = [plane for raster in rasters for plane in raster.planes()]
     chosen = range(len(rasters))
@@ -59,11 +52,35 @@ def load_pages(job: Job) -> list[Page]:
         _refuse_sharing(job, "the points or the box", len(chosen))
     if any(isinstance(value, Path) for value in job.options.values()):
         _refuse_sharing(job, "the features or node weights", len(chosen))
-    scribbles = _scribbles(job, given.scribbles, rasters, chosen) if given.scribbles else {}
-    return [
-        Page(rasters[k], Hints(given.fg, given.bg, given.box, scribbles.get(k), given.boxes))
-        for k in chosen
-    ]
+    caption = Caption.read(given.scribbles) if given.scribbles else None
+    scribbles = _scribbles(job, caption, rasters, chosen) if given.scribbles else {}
+    return [Page(rasters[k], hints_of(job, scribbles.get(k), caption)) for k in chosen]
+
+
+def as_chosen(raster: Raster, reading: Reading) -> Raster:
+    """Return a raster in which objects are found in the chosen channels or stain."""
+    if not (reading.channels or reading.stain):
+        return raster
+    chosen = channel_numbers(reading.channels, raster.channel_names)
+    return replace(raster, chosen=chosen, stain=reading.stain)
+
+
+def hints_of(job: Job, strokes: Array | None, caption: Caption | None) -> Hints:
+    """Join a page's strokes, and what the editor stored with them, to the hints that were typed."""
+    given, examples = job.hints, job.options.get("examples")
+    typed = Hints(given.fg, given.bg, given.box, strokes, given.boxes)
+    if caption and examples and strokes is not None and not caption.classes:
+        return replace(typed, scribbles=caption.as_classes(examples.names)[0][strokes])
+    if not caption or caption.version == 1 or caption.classes or examples:
+        return typed
+    if job.options.get("regions"):
+        return typed
+    drawn = Hints.of_objects(caption.objects, strokes)
+    if drawn.are_several and (given.fg or given.box or given.boxes is not None):
+        raise InputError(f"{given.scribbles} has its own objects, so it takes no --fg or box")
+    if given.boxes is not None:
+        return replace(typed, scribbles=drawn.scribbles)
+    return replace(drawn, fg=given.fg, bg=given.bg, box=given.box or drawn.box)
 
 
 def load_page(job: Job) -> Page:
@@ -73,6 +90,8 @@ def load_page(job: Job) -> Page:
             f"it has {len(job.hints.boxes)} boxes, and only segment takes other than one"
         )
     pages = load_pages(job)
+    if pages[0].hints.are_several:
+        raise InputError("its scribbles are not of one object, which only segment takes")
     count = sum(len(page.raster.planes()) for page in pages)
     if count > 1:
         raise InputError(f"it has {count} pages; choose one with --page, from 0")
@@ -126,10 +145,14 @@ def _with_spacing(raster: Raster, spacing: tuple[float, float, float]) -> Raster
     return replace(raster, pixel_size=PixelSize(*spacing, unit))
 
 
-def _scribbles(job: Job, path: Path, rasters: list[Raster], chosen: range) -> dict[int, Array]:
+def _scribbles(
+    job: Job, caption: Caption | None, rasters: list[Raster], chosen: range
+) -> dict[int, Array]:
     """Read the marks of each chosen page that has any."""
     from hncseg.io.scribbles import read_scribbles
 
+    path = job.hints.scribbles
+    assert path is not None
     sheets = read_sheets(path, rasters[0], max_megapixels=job.reading.max_megapixels)
     if len(sheets) == 1:
         _refuse_sharing(job, "the scribbles", len(chosen))
@@ -137,10 +160,12 @@ def _scribbles(job: Job, path: Path, rasters: list[Raster], chosen: range) -> di
         if len(sheets) not in (1, len(rasters)):
             raise InputError(f"the scribbles have {len(sheets)} pages, the image {len(rasters)}")
         colours = job.hints.fg_color, job.hints.bg_color
-        read = partial(read_scribbles, as_classes=bool(job.options.get("examples")))
+        read = partial(
+            read_scribbles, as_classes=bool(job.options.get("examples")), has_caption=bool(caption)
+        )
         marks = {k: read(sheets[k % len(sheets)], rasters[k], *colours) for k in chosen}
         marks = {k: labels for k, labels in marks.items() if np.any(labels)}
-        if not marks:
+        if not marks and not (caption and caption.version > 1):
             raise InputError("the scribbles are blank")
     except OptionError:
         raise

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -51,7 +51,7 @@ class Provenance(NamedTuple):
         cls, inputs: Sequence[Path], home: Path, members: Sequence[Provenance]
     ) -> Provenance:
         """Return that of a file which holds the results of all `inputs`, even of failed ones."""
-        places = [ALL, *sorted(_place(file, home) for file in inputs)]
+        places = [ALL, *sorted(place_of(file, home) for file in inputs)]
         return cls(places, cls.of_batch(members).content)
 
     def has_input_of(self, other: Provenance) -> bool:
@@ -89,14 +89,22 @@ class Recipe:
     @cached_property
     def stamp(self) -> str:
         """The digest of the files' states."""
-        return _digest_of([_state(file) for file in (*self.inputs, *self.hint_files)])
+        return _digest_of([state_of(file) for file in (*self.inputs, *self.hint_files)])
 
     def provenance(self) -> Provenance:
         """Read the files. The stamp comes first, so that a change meanwhile will show later."""
-        stamp, home = self.stamp, self.job.outputs.home
-        places = [_place(file, home) for file in self.inputs if isinstance(file, Path)]
-        content, hints = (_digest_of([*map(digest, f)]) for f in (self.inputs, self.hint_files))
-        return Provenance(places, content, hints, self.options, stamp)
+        stamp, content = self.stamp, _digest_of([*map(digest, self.inputs)])
+        return Provenance(self.places, content, self.hints({}), self.options, stamp)
+
+    @property
+    def places(self) -> list[str]:
+        """The digests of the ways to the inputs."""
+        home = self.job.outputs.home
+        return [place_of(file, home) for file in self.inputs if isinstance(file, Path)]
+
+    def hints(self, unwritten: Mapping[Source, bytes]) -> str:
+        """Return the digest of the hints' files, of which some may be still `unwritten`."""
+        return _digest_of([digest(unwritten.get(file, file)) for file in self.hint_files])
 
     @cached_property
     def _described(self) -> tuple[str, list[Path]]:
@@ -134,7 +142,8 @@ def _given(options: Any) -> dict[str, Any]:
     return {k: v for k, v in options.items() if v is not False and v not in (None, ())}
 
 
-def _state(source: Source) -> object:
+def state_of(source: Source) -> object:
+    """Return what changes whenever a file does."""
     if isinstance(source, Path) and source.is_file():
         # Programs can set a file's time of modification back, but not its time of change.
         status = source.stat()
@@ -142,7 +151,8 @@ def _state(source: Source) -> object:
     return digest(source)
 
 
-def _place(file: Path, home: Path) -> str:
+def place_of(file: Path, home: Path) -> str:
+    """Return the digest of the way to a file from a folder, given by its real path."""
     file = file.resolve()
     way = os.path.relpath(file, home) if file.anchor == home.anchor else str(file)
     return digest(os.fsencode(way.replace(os.sep, "/")))

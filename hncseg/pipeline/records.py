@@ -63,11 +63,14 @@ def store(result: Path, records: Sequence[Record], written: Path) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other runs from changing a folder's records and results. A kill releases the lock."""
+def locked(folder: Path, about: str = "") -> Iterator[None]:
+    """Keep other runs from changing a folder's records and results. A kill releases the lock.
+
+    A lock that is `about` something is another one, within which files can still be written.
+    """
     from filelock import lock_descriptor
 
-    lock = folder / RECORDS / "lock"
+    lock = folder / RECORDS / f"lock{about and digest(about.encode())}"
     if not lock.exists():
         lock.parent.mkdir(exist_ok=True)
         lock.touch()

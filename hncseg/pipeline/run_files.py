@@ -24,10 +24,12 @@ NAMES = {
 
 
 def categories_of(job: Job, listed: Mapping[int, str] | None) -> Mapping[int, str]:
-    """Return the names by id: those `listed` with the boxes, the examples' classes, or one."""
+    """Return the names by id: the examples' classes, those `listed` with the hints, or one."""
     if examples := job.options.get("examples"):
-        chosen = [job.options["of_class"] or examples.classes[0]]
-        return {k: f"class {k}" for k in (chosen if job.options["instances"] else examples.classes)}
+        classes = sorted({*examples.classes, *examples.names})
+        if job.options.get("instances"):
+            classes = [job.options.get("of_class") or examples.classes[0]]
+        return {k: examples.names.get(k) or f"class {k}" for k in classes}
     return listed or {1: UNNAMED}
 
 

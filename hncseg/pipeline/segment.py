@@ -8,12 +8,13 @@ import numpy as np
 
 from hncseg.errors import InputError
 from hncseg.image.channels import listed
-from hncseg.image.hints import size_text
+from hncseg.image.hints import Hints, size_text
 from hncseg.image.result import Segmentation
 from hncseg.image.segment import segment_picture
+from hncseg.io.colour_names import parse_colour
 from hncseg.io.raster import Raster
 from hncseg.metrics.partitions import distinct_labels
-from hncseg.options import ExamplesGoal, Goal, given
+from hncseg.options import given
 from hncseg.pipeline.job import Encoded, Job, Outcome
 from hncseg.pipeline.job_extras import SegmentExtras
 from hncseg.pipeline.load import Page, load_pages, load_settings
@@ -28,6 +29,11 @@ def segment_file(job: Job[SegmentExtras]) -> Outcome:
         raise InputError(f"--alternatives takes one of its {len(pages)} pages: choose with --page")
     _check_size(job, pages[0].raster)
     results = [segment_picture(page.raster.picture, page.hints, settings) for page in pages]
+    return outcome_of(job, pages, results)
+
+
+def outcome_of(job: Job[SegmentExtras], pages: list[Page], results: list[Segmentation]) -> Outcome:
+    """Encode the pages' results, and say what is known about them."""
     found = [(page.raster, result) for page, result in zip(pages, results, strict=True)]
     kinds, name = job.outputs.kinds, Path(job.name).name
     if any(result.labels is not None for result in results):
@@ -38,8 +44,10 @@ def segment_file(job: Job[SegmentExtras]) -> Outcome:
         f"alternative_{number}": encode("mask", [(pages[0].raster, mask)], name)
         for number, (_, mask) in enumerate(results[0].alternatives, 1)
     }
-    legend = _legend(settings.goal, results)
-    files |= {kind: encode_found(kind, job, found, legend) for kind in kinds}
+    classes, own = _legend(job, results), _colours_of(pages[0].hints)
+    files |= {
+        k: encode_found(k, job, found, classes or (own if k == "overlay" else None)) for k in kinds
+    }
     notes = list(dict.fromkeys(note for result in results for note in result.notes))
     notes += [*_notes_on_clicks(pages), *_notes_on_saved_strokes(job)]
     notes += _notes_on_channels(job, pages[0].raster)
@@ -96,12 +104,18 @@ def _notes_on_channels(job: Job, raster: Raster) -> list[str]:
     return [f"All of its channels were used: {listed(names)}. Choose with --channel."]
 
 
-def _legend(goal: Goal, results: list[Segmentation]) -> Legend | None:
+def _legend(job: Job, results: list[Segmentation]) -> Legend | None:
     """Return the classes' colours, also for any that a picture's own strokes have added."""
-    if not isinstance(goal, ExamplesGoal) or goal.instances:
+    if not (examples := job.options.get("examples")) or job.options.get("instances"):
         return None
     found = {label for result in results for label in distinct_labels(result.parts).tolist()}
-    return legend_of(sorted({*goal.examples.classes, *found} - {0}), goal.examples.colours)
+    return legend_of(sorted({*examples.classes, *found} - {0}), examples.colours)
+
+
+def _colours_of(hints: Hints) -> Legend | None:
+    """Return the colours that several objects have in the editor."""
+    objects = (hints.are_several and hints.objects) or ()
+    return {k: parse_colour(each.colour) for k, each in enumerate(objects, 1)} or None
 
 
 def _facts_of_pages(slices: list[dict[str, Any]]) -> dict[str, Any]:

@@ -6,8 +6,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from hncseg.arrays import Array
+from hncseg.image.hints import UNMARKED
 from hncseg.jit import kernel, step
 from hncseg.web.sketch import Stroke
+
+# Where a remnant looks for marks that the eraser did not come near, in units of its rim.
+AROUND = np.array([(y, x) for y in np.linspace(-1, 1, 5) for x in np.linspace(-1, 1, 5)]) * 1.25
 
 
 def paint(labels: Array, strokes: Iterable[Stroke]) -> None:
@@ -16,6 +20,25 @@ def paint(labels: Array, strokes: Iterable[Stroke]) -> None:
         # Pixel (0, 0) is the unit square on the page, and has its centre at the origin here.
         points = np.array(stroke.points, np.float64).reshape(-1, 2) - 0.5
         _paint(labels, points, stroke.width / 2, stroke.label)
+        if stroke.label == UNMARKED and stroke.rim:
+            _sweep(labels, points, stroke.width / 2 + stroke.rim, stroke.rim)
+
+
+def _sweep(labels: Array, points: Array, reach: float, rim: float) -> None:
+    """Clear the rim too, but for what is part of a mark beyond it. Slivers cannot be seen."""
+    ends = np.array([points.min(axis=0) - reach, points.max(axis=0) + reach + 2]).clip(0)
+    (left, top), (right, bottom) = ends.astype(int).tolist()
+    window = labels[top:bottom, left:right]
+    before = window.copy()
+    _paint(labels, points, reach, UNMARKED)
+    cleared = np.flatnonzero(before != window)
+    rows, columns = np.divmod(cleared, max(window.shape[1], 1))
+    rows, columns, were = rows + top, columns + left, before.take(cleared)
+    is_part = np.zeros(len(cleared), bool)
+    for down, across in np.rint(AROUND * rim).astype(int):
+        near = np.ravel_multi_index((rows + down, columns + across), labels.shape, "clip")
+        is_part |= labels.take(near) == were
+    labels[rows[is_part], columns[is_part]] = were[is_part]
 
 
 @kernel

@@ -1,28 +1,25 @@
-"""One sketch's chain: its levels for the slider, and its full-size mask at any β."""
+"""One object's chain: its levels for the slider, and its full-size mask at any β."""
 
 import numpy as np
 
 from hncseg.arrays import Floats, Mask
 from hncseg.image.grid.neighborhood import grown
 from hncseg.image.grid.working import WorkingGrid
-from hncseg.image.hints import Hints
 from hncseg.image.modes.object import ObjectMode
 from hncseg.image.refine.band import Refiner
-from hncseg.image.scene import Scene
-from hncseg.image.segment import finish, pose, start
-from hncseg.options import ObjectGoal
+from hncseg.image.segment import Posed, finish
 
 PREVIEW_PIXELS = 310_000  # sharpness on a screen against time
 JUST = 1e-3  # the level of a pixel that refining has taken across the outline
 
 
-class SketchChain:
+class ObjectChain:
     """The object mode, stopped before its choice."""
 
-    def __init__(self, scene: Scene, hints: Hints) -> None:
-        self._mode = start(ObjectMode, scene, hints, ObjectGoal())
-        task = pose(self._mode)
-        self._grid, self._chain = task.grid, self._mode.chain(task)
+    def __init__(self, posed: Posed) -> None:
+        assert isinstance(posed.mode, ObjectMode)
+        self._mode, self._grid = posed.mode, posed.task.grid
+        self._chain = posed.mode.chain(posed.task)
 
     def mask(self, beta: float) -> Mask:
         """Return what `hncseg segment` gives at this β."""

@@ -12,20 +12,22 @@ def segment_command(job: Job) -> str:
 
     Its paths are absolute, because the editor occupies the terminal that it was started in.
     """
-    hints, outputs, limit = job.hints, job.outputs, job.reading.max_megapixels
+    outputs, reading = job.outputs, job.reading
     options = {
-        "scribbles": hints.scribbles,
-        "box": hints.box and ",".join(map(str, hints.box)),
+        "scribbles": job.hints.scribbles,
         **job.options,
-        "page": job.reading.page,
-        "max_megapixels": None if limit == MAX_MEGAPIXELS else limit,
+        "channel": reading.channels,
+        "stain": reading.stain,
+        "page": reading.page,
+        "max_megapixels": reading.max_megapixels != MAX_MEGAPIXELS and reading.max_megapixels,
         "save": ",".join(outputs.kinds),
         "output": f"{outputs.home}{os.sep}",
     }
     words = ["hncseg", "segment", str(job.source)]
-    for name, value in options.items():
-        if value is not None:
-            words += [f"--{name.replace('_', '-')}", str(value)]
+    for name, given in options.items():
+        for value in given if isinstance(given, list | tuple) else [given]:
+            if value is not None and value is not False:
+                words += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
     return " ".join(map(_quoted, words))
 
 

@@ -1,87 +1,84 @@
-"""An open picture, and what the page needs to show of it and of its mask."""
+"""An open picture, or page of a stack, and the labels that a drawing gives its pixels."""
 
-import io
-import threading
-from functools import cached_property
+from collections.abc import Sequence
+from copy import replace
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
-from hncseg.arrays import Array, Floats, Integers
+from hncseg.arrays import Array
 from hncseg.errors import InputError
-from hncseg.image.hints import size_text
-from hncseg.image.scene import Scene
+from hncseg.image.hints import UNMARKED, size_text
+from hncseg.io.caption import Caption
 from hncseg.io.images import read_image
+from hncseg.io.raster import Raster
 from hncseg.pipeline.job import Job
-from hncseg.pipeline.load import load_page, load_settings
-from hncseg.pipeline.provenance import Recipe, digest
-from hncseg.render.overlay import display
+from hncseg.pipeline.load import load_pages
+from hncseg.pipeline.provenance import Provenance, Recipe, digest
 from hncseg.web.brush import paint
-from hncseg.web.chain import SketchChain
-from hncseg.web.sketch import Sketch
+from hncseg.web.sketch import Drawing
 
-LOSSLESS_PIXELS = 4_200_000  # above this the page gets a JPEG, which opens several times sooner
 FINGERPRINT_DIGITS = 16  # as saved scribbles have it
-SHOWN_SIDE = 8192  # browsers fail on much larger pictures; the mask keeps the full size
+
+
+class Pages(NamedTuple):
+    """The flat pictures of a file, and what the file was when they were read."""
+
+    rasters: Sequence[Raster]
+    made: Provenance
+
+    @classmethod
+    def read(cls, job: Job) -> Pages:
+        """Read them all, or the one of `--page`, with all their channels."""
+        made = Recipe(job).provenance()
+        reading = replace(job.reading, slices=True, channels=(), stain=None)
+        pages = load_pages(replace(job, reading=reading, options={}))
+        return cls([page.raster for page in pages], made)
+
+
+def fingerprint_of(raster: Raster) -> str:
+    """Return what tells these pixels from those of another picture with the same name."""
+    return digest(np.ascontiguousarray(raster.pixels).data)[:FINGERPRINT_DIGITS]
 
 
 class Document:
-    """Holds a picture and all that does not depend on the sketch, for any number of threads."""
+    """A picture with its job, whose outputs are where its work is saved."""
 
-    def __init__(self, job: Job) -> None:
-        self.job, self.made = job, Recipe(job).provenance()
-        self.raster, self.settings = load_page(job).raster, load_settings(job)
-        self._scene = Scene.of(self.raster.picture, self.settings.graph)
-        self._base: tuple[bytes, Array] | None = None
-        self._chain: tuple[Sketch, SketchChain] | None = None
-        self._posing, self._refining = threading.Lock(), threading.Lock()
+    def __init__(self, job: Job, raster: Raster, fingerprint: str, made: Provenance) -> None:
+        self.job, self.raster, self.fingerprint, self.made = job, raster, fingerprint, made
+        self._painted = Drawing(), np.zeros(raster.shape, np.uint8)
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """What tells these pixels from those of another picture with the same name."""
-        return digest(np.ascontiguousarray(self.raster.pixels).data)[:FINGERPRINT_DIGITS]
+    def job_for(self, caption: Caption) -> Job:
+        """Return the job with a sketch's channels."""
+        reading = replace(self.job.reading, channels=caption.channels, stain=caption.stain)
+        return replace(self.job, reading=reading)
 
-    def shown(self) -> tuple[bytes, str]:
-        """Return the picture as a browser can show it, and its media type."""
-        image, file = Image.fromarray(display(self.raster.picture)), io.BytesIO()
-        image.thumbnail((SHOWN_SIDE, SHOWN_SIDE), Image.Resampling.BOX)
-        form = "png" if image.width * image.height <= LOSSLESS_PIXELS else "jpeg"
-        profile = self.raster.profile if self.raster.pixels.shape[-1] == 3 else None
-        image.save(file, form, compress_level=1, quality=92, icc_profile=profile)
-        return file.getvalue(), f"image/{form}"
-
-    def scribbles(self, sketch: Sketch) -> Array:
-        """Return the sketch's strokes as a label a pixel."""
-        if sketch.base is None:
-            labels = np.zeros(self.raster.shape, np.uint8)
+    def scribbles(self, drawing: Drawing) -> Array:
+        """Return a label a pixel, not to be changed. Only new strokes are painted."""
+        earlier, labels = self._painted
+        if drawing == earlier:
+            return labels
+        done = len(earlier.strokes)
+        if drawing._replace(strokes=drawing.strokes[:done]) == earlier:
+            labels = labels.copy()
         else:
-            labels = self._base_labels(sketch.base).copy()
-        paint(labels, sketch.strokes)
+            labels, done = self._base(drawing), 0
+        paint(labels, drawing.strokes[done:])
+        self._painted = drawing, labels
         return labels
 
-    def levels(self, sketch: Sketch) -> Floats:
-        """Return the β above which each cell of a coarse grid over the picture is object."""
-        with self._posing:
-            return self._chain_of(sketch).levels()
+    def _base(self, drawing: Drawing) -> Array:
+        if drawing.base is None:
+            return np.zeros(self.raster.shape, np.uint8)
+        indices = read_image(drawing.base, max_megapixels=self.job.reading.max_megapixels).indices
+        if indices is None or indices.shape != self.raster.shape:
+            raise InputError(f"the base must be a {size_text(self.raster.shape)} palette image")
+        labels = indices.astype(np.uint8)
+        for label in drawing.dropped:
+            labels[labels == label] = UNMARKED
+        return labels
 
-    def crossings(self, sketch: Sketch, beta: float) -> Integers:
-        """Return where the full-size mask changes along its rows, each as y·(width + 1) + x."""
-        with self._posing:
-            chain = self._chain_of(sketch)
-        with self._refining:  # a lock of its own, so that the next stroke does not wait
-            mask = chain.mask(beta)
-        return np.flatnonzero(np.diff(mask, prepend=False, append=False))
 
-    def _chain_of(self, sketch: Sketch) -> SketchChain:
-        if self._chain is None or self._chain[0] != sketch:
-            self._chain = sketch, SketchChain(self._scene, sketch.hints(self.scribbles(sketch)))
-        return self._chain[1]
-
-    def _base_labels(self, png: bytes) -> Array:
-        base = self._base
-        if base is None or base[0] != png:
-            labels = read_image(png, max_megapixels=self.job.reading.max_megapixels).indices
-            if labels is None or labels.shape != self.raster.shape:
-                raise InputError(f"the base must be a {size_text(self.raster.shape)} palette image")
-            self._base = base = png, np.asarray(labels, np.uint8)
-        return base[1]
+def drawn_in(labels: Array) -> tuple[int, ...]:
+    """Return the labels that have any strokes."""
+    return tuple(np.unique(labels[labels != UNMARKED]).tolist())

@@ -8,7 +8,7 @@ from werkzeug import Response
 HOST = "127.0.0.1"
 MAX_REQUEST_BYTES = 8 * 2**20  # half a million points of strokes
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",

@@ -4,65 +4,69 @@ import base64
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from hncseg.arrays import Array
 from hncseg.errors import InputError
-from hncseg.image.hints import BACKGROUND, OBJECT, UNMARKED, Hints
-
-MAX_NUMBER = 1e9  # beyond any picture, and small enough to square
+from hncseg.image.hints import BACKGROUND, UNMARKED
+from hncseg.io.caption import Caption, checked_number
 
 
 class Stroke(NamedTuple):
-    """The path of a round brush. The label 0 erases; `points` is x, y, x, y... in pixels."""
+    """The path of a round brush; `points` is x, y, x, y... in pixels.
+
+    The label 0 erases, along with any remnant beside its path that is thinner than `rim`.
+    """
 
     label: int
     width: float
     points: tuple[float, ...]
+    rim: float = 0.0
+
+
+class Drawing(NamedTuple):
+    """Strokes in order, over `base`: the PNG of earlier scribbles, less the labels `dropped`."""
+
+    base: bytes | None = None
+    dropped: tuple[int, ...] = ()
+    strokes: tuple[Stroke, ...] = ()
 
 
 @dataclass(frozen=True)
 class Sketch:
-    """Strokes in the order drawn, over `base` (the PNG of earlier scribbles), and a box."""
+    """The drawing, and what its labels stand for."""
 
-    base: bytes | None = None
-    strokes: tuple[Stroke, ...] = ()
-    box: tuple[int, ...] | None = None
+    drawing: Drawing
+    caption: Caption
 
     @classmethod
-    def from_json(cls, sent: Any) -> Self:
+    def from_json(cls, sent: Any, classes: bool) -> Self:
         """Read a sketch as the page sends it, with the base in Base64."""
         try:
-            return cls(
+            caption = Caption.from_json(sent, classes)
+            labels = {UNMARKED, BACKGROUND, *(each.label for each in caption.objects)}
+            drawing = Drawing(
                 base64.b64decode(sent["base"], validate=True) if sent["base"] else None,
-                tuple(map(_stroke, sent["strokes"])),
-                checked_box(sent["box"]),
+                tuple(round(checked_number(label)) for label in sent["dropped"]),
+                tuple(_stroke(each, labels) for each in sent["strokes"]),
             )
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"the sketch is malformed ({error})") from error
+        return cls(drawing, caption)
 
-    def hints(self, labels: Array) -> Hints:
-        """Return the hints, given the strokes as labels. The eraser may have left none."""
-        return Hints(box=self.box, scribbles=labels if labels.max() else None)
-
-
-def checked_box(sent: Any) -> tuple[int, ...] | None:
-    """Return a box from JSON as whole numbers."""
-    if sent is None:
-        return None
-    if len(sent) != 4:
-        raise InputError("a box has four numbers")
-    return tuple(round(checked_number(corner)) for corner in sent)
+    def to_json(self) -> dict[str, Any]:
+        """Return it as the page takes it."""
+        base, dropped, strokes = self.drawing
+        return {key: self.caption.to_json()[key] for key in ("objects", "channels", "stain")} | {
+            "base": base and base64.b64encode(base).decode(),
+            "dropped": dropped,
+            "strokes": [each._asdict() for each in strokes],
+        }
 
 
-def checked_number(sent: Any) -> float:
-    """Return a number from JSON, which could hold anything in its place."""
-    if type(sent) not in (int, float) or not abs(sent) <= MAX_NUMBER:
-        raise InputError(f"{sent!r:.40} is not a usable number")
-    return float(sent)
-
-
-def _stroke(sent: Any) -> Stroke:
+def _stroke(sent: Any, labels: set[int]) -> Stroke:
     label, width = sent["label"], checked_number(sent["width"])
-    points = tuple(map(checked_number, sent["points"]))
-    if label not in (UNMARKED, OBJECT, BACKGROUND) or width <= 0 or not points or len(points) % 2:
-        raise InputError("a stroke has the label 0, 1 or 2, a width, and pairs of coordinates")
-    return Stroke(int(label), width, points)
+    points, rim = (
+        tuple(map(checked_number, sent["points"])),
+        checked_number(dict(sent).get("rim", 0)),
+    )
+    if label not in labels or width <= 0 or rim < 0 or not points or len(points) % 2:
+        raise InputError("a stroke has an object's label, a width, and pairs of coordinates")
+    return Stroke(int(label), width, points, rim)

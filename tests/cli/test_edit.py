@@ -1,3 +1,4 @@
+import os
 import re
 import signal
 import socket
@@ -10,7 +11,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from hncseg.web.gallery import Gallery
+from hncseg.cli.edit import gallery_of
 from hncseg.web.server import Server
 from tests.pictures import hncseg, save
 
@@ -50,7 +51,7 @@ def test_the_browser_is_started_without_the_token(monkeypatch):
 
 
 def test_it_listens_on_loopback_only():
-    with Server(Gallery([])).http as http:
+    with Server(gallery_of(["cat.png"], "out")).http as http:
         assert http.socket.getsockname()[0] == "127.0.0.1"
 
 
@@ -72,6 +73,11 @@ def test_a_port_in_use_is_one_line():
         (["cat.png", "-o", "mask.png"], 2, "-o takes a folder"),
         (["cat.png", "-o", "-"], 2, "-o takes a folder"),
         (["cat.png", "--neighbors", "5"], 2, "neighbors"),
+        ([], 2, "Give a picture or a folder"),
+        (["cat.png", "--review"], 2, "no results in hncseg-out"),
+        (["cat.png", "--examples", "nowhere"], 2, "nowhere is not a folder"),
+        (["cat.png", "--instances", "--examples"], 2, "takes one of"),
+        (["cat.png", "--channel", "7"], 1, "no channel 7"),
         (["cat.png", "--page", "3"], 1, "there is no page 3"),
         (["cat.png", "--max-megapixels", "0.001"], 1, "--max-megapixels"),
     ],
@@ -82,3 +88,21 @@ def test_bad_input_is_refused_before_listening(arguments, code, cause):
     run = hncseg("edit", "--no-browser", *arguments)
     assert (run.code, run.stdout) == (code, b"")
     assert cause in run.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names the browser in BROWSER")
+def test_the_users_browser_is_started_and_reaches_the_page(tmp_path):
+    browser = tmp_path / "browser"
+    browser.write_text(f"""#!{sys.executable}
+import sys, urllib.request as web
+page = web.build_opener(web.ProxyHandler({{}})).open(sys.argv[1]).read()
+print("shown" if b"<canvas" in page else "refused", flush=True)
+""")
+    browser.chmod(0o755)
+    command = [sys.executable, "-m", "hncseg", "edit", "cat.png"]
+    environment = os.environ | {"BROWSER": str(browser)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            assert [process.stdout.readline() for _ in range(2)][1] == "shown\n"
+        finally:
+            process.kill()

@@ -6,11 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from hncseg.web import document
+from hncseg.web import showing
 from tests.pictures import disc, load, photo, save
-
-DAB = {"label": 1, "width": 6, "points": [26, 18]}
-EDGE = {"label": 2, "width": 4, "points": [55, 3, 55, 37]}
+from tests.web.sketches import DAB, EDGE, labels_of, thing
 
 
 @pytest.fixture
@@ -23,14 +21,15 @@ def levels_of(response):
 
 
 def test_the_picture_is_shown_as_it_is(page):
-    assert page.open() == {"width": 60, "height": 40, "earlier": None, "warning": None}
-    assert np.array_equal(load(io.BytesIO(page.get("pictures/0/image").data)), photo())
+    about = page.open()
+    assert [about[key] for key in ("width", "height", "earlier", "warning")] == [60, 40, None, None]
+    assert np.array_equal(load(io.BytesIO(page.ask("image").data)), photo())
 
 
 def test_a_picture_too_large_for_a_browser_is_shown_smaller(page, monkeypatch):
-    monkeypatch.setattr(document, "SHOWN_SIDE", 30)
-    monkeypatch.setattr(document, "LOSSLESS_PIXELS", 100)
-    shown = Image.open(io.BytesIO(page.get("pictures/0/image").data))
+    monkeypatch.setattr(showing, "SHOWN_SIDE", 30)
+    monkeypatch.setattr(showing, "LOSSLESS_PIXELS", 100)
+    shown = Image.open(io.BytesIO(page.ask("image").data))
     assert (shown.format, shown.size, page.open()["width"]) == ("JPEG", (30, 20), 60)
 
 
@@ -45,10 +44,9 @@ def test_levels_put_the_object_below_zero_and_obey_the_strokes(page):
 def test_the_outline_is_that_of_the_saved_mask(page, beta):
     sketch = {"strokes": [DAB, EDGE], "beta": beta}
     page.ask("levels", **sketch)
-    changes = np.zeros((40, 61), bool)
-    changes.flat[np.frombuffer(page.ask("outline", **sketch).data, "<u4")] = True
+    shown = labels_of(page.ask("outline", **sketch), (40, 60))
     page.save(**sketch)
-    assert np.array_equal(changes.cumsum(axis=1)[:, :-1] % 2 * 255, load("out/cat_mask.png"))
+    assert np.array_equal(shown * 255, load("out/cat_mask.png"))
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (20, 30)])
@@ -66,11 +64,12 @@ def test_a_bad_file_in_a_folder_fails_alone(edit):
     assert page.open(1)["width"] == 60
 
 
-def test_a_changed_file_is_read_again_only_when_the_page_opens_it(page):
+def test_nothing_is_answered_or_saved_for_pixels_that_the_file_no_longer_has(page):
     page.open()
     os.utime(save("cat.png", photo()[:30]), ns=(0, 0))
-    page.save()
-    assert load("out/cat_mask.png").shape == (40, 60)
+    for route in ("levels", "outline", "image", "save"):
+        assert page.ask(route).json["changed"]
+    assert not Path("out").exists()
     assert page.open()["height"] == 30
 
 
@@ -82,6 +81,12 @@ def test_a_changed_file_is_read_again_only_when_the_page_opens_it(page):
         *({"strokes": strokes} for strokes in (None, [None], [{}])),
         *({"box": box} for box in ([1, 2, 3], [9, 9, 9, 20], [70, 50, 90, 60], "1234", 7)),
         *({"base": base} for base in ("not base 64", "AAAA", 7)),
+        *({"objects": objects} for objects in (None, [{}], [thing(2)], [thing(), thing()])),
+        *(
+            {"objects": [thing(**part)]}
+            for part in ({"name": 7}, {"colour": "red"}, {"label": 256})
+        ),
+        *({"objects": [thing(name="x" * 201)]}, {"channels": ["9"]}, {"stain": "tea"}),
         *({"beta": beta} for beta in (None, "1", float("inf"), 10**400)),
     ],
     ids=lambda wrong: str(wrong)[:60],

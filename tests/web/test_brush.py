@@ -35,3 +35,16 @@ def test_later_strokes_cover_and_erase_earlier_ones():
 
 def test_a_stroke_far_larger_than_the_picture_is_clipped():
     assert painted(Stroke(1, 1e9, (-1e9, -1e9, 1e9, 1e9))).all()
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.floats(-1.4, 1.4), st.floats(-1.4, 1.4), st.floats(0, 3.14))
+def test_an_eraser_that_is_a_little_off_a_stroke_leaves_nothing(across, down, angle):
+    ends = np.array([15, 10]) + 6 * np.outer([-1, 1], [np.cos(angle), np.sin(angle)])
+    eraser = Stroke(0, 5, tuple((ends + np.array([across, down])).ravel()), rim=2)
+    assert not painted(Stroke(1, 5, tuple(ends.ravel())), eraser).any()
+
+
+def test_an_eraser_takes_no_more_than_its_width_from_a_solid_mark():
+    flood, eraser = Stroke(1, 99, (0, 0)), Stroke(0, 5, (8, 8, 20, 12))
+    assert np.array_equal(painted(flood, eraser._replace(rim=2)), painted(flood, eraser))

@@ -2,12 +2,15 @@ import pytest
 
 from hncseg.web.guard import MAX_REQUEST_BYTES
 from tests.pictures import save, tree
+from tests.web.sketches import sketch_of
 
+POSTED = ("image", "marks", "levels", "outline", "cutout", "draft", "save")
 ROUTES = [
-    *(("GET", path) for path in ("static/main.js", "pictures", "pictures/0", "pictures/0/image")),
-    *(("POST", f"pictures/0/{name}") for name in ("levels", "outline", "save")),
+    *(("GET", path) for path in ("static/main.js", "pictures", "standings", "activity")),
+    *(("GET", path) for path in ("pictures/0", "pictures/0/status")),
+    *(("POST", f"pictures/0/{name}") for name in POSTED),
 ]
-BODY = {"sketch": {"base": None, "strokes": [], "box": None}, "beta": 0}
+BODY = {"sketch": sketch_of(), "object": 0}
 
 
 @pytest.fixture

@@ -9,9 +9,8 @@ from PIL import Image
 
 from hncseg.pipeline.job import Reading
 from tests.pictures import disc, hncseg, load, photo, save, tree
+from tests.web.sketches import DAB, EDGE
 
-DAB = {"label": 1, "width": 6, "points": [26, 18]}
-EDGE = {"label": 2, "width": 4, "points": [55, 3, 55, 37]}
 FLOOD = {"width": 500, "points": [0, 0]}
 SKETCHES = {
     "nothing": {},
@@ -32,19 +31,11 @@ def page(edit):
     return edit(str(save("cat.png")))
 
 
-def assert_reproduced(saved, run_shown):
-    before = tree(".")
-    for result in saved["files"][:-1]:
-        Path(result).unlink()
-    run_shown(saved["command"])
-    assert tree(".") == before
-
-
 @pytest.mark.parametrize("sketch", SKETCHES.values(), ids=SKETCHES)
-def test_the_command_writes_the_same_bytes(page, run_shown, sketch):
+def test_the_command_writes_the_same_bytes(page, assert_reproduced, sketch):
     saved = page.save(**sketch).json
     assert saved["files"] == FILES
-    assert_reproduced(saved, run_shown)
+    assert_reproduced(saved)
 
 
 @pytest.mark.parametrize("sketch", SKETCHES.values(), ids=SKETCHES)
@@ -52,51 +43,52 @@ def test_resuming_and_saving_again_changes_nothing(edit, page, sketch):
     page.save(**sketch)
     before, later = tree("."), edit("cat.png")
     earlier = later.open()["earlier"]
-    assert (earlier["sketch"]["box"], earlier["beta"]) == (sketch.get("box"), sketch.get("beta", 0))
-    assert later.save(**earlier["sketch"], beta=earlier["beta"]).status_code == 200
+    (own,) = earlier["sketch"]["objects"]
+    assert (own["box"], own["beta"]) == (sketch.get("box"), sketch.get("beta", 0))
+    assert later.save(**earlier["sketch"]).status_code == 200
     assert tree(".") == before
 
 
-def test_the_command_carries_the_page_and_the_graph_options(edit, run_shown):
+def test_the_command_carries_the_page_and_the_graph_options(edit, assert_reproduced):
     stack = np.stack([photo(seed=k)[..., 0] for k in range(5)]).astype(np.float32)
     tifffile.imwrite("stack.tif", stack, photometric="minisblack")
     page = edit("stack.tif", reading=Reading(page=0, max_megapixels=2), neighbors=4, alpha=7.5)
     saved = page.save(strokes=[DAB]).json
     assert "--neighbors 4 --alpha 7.5 --page 0 --max-megapixels 2 " in saved["command"]
-    assert_reproduced(saved, run_shown)
+    assert_reproduced(saved)
 
 
-def test_a_turned_photo_is_edited_as_it_is_displayed(edit, run_shown):
+def test_a_turned_photo_is_edited_as_it_is_displayed(edit, assert_reproduced):
     exif = Image.Exif()
     exif[0x0112] = 6
     page = edit(str(save("turned.jpg", exif=exif)))
     assert (page.open()["width"], page.open()["height"]) == (40, 60)
-    assert_reproduced(page.save(strokes=[DAB | {"points": [21, 26]}]).json, run_shown)
+    assert_reproduced(page.save(strokes=[DAB | {"points": [21, 26]}]).json)
     assert load("out/turned_mask.png")[26, 21] == 255
 
 
-def test_like_names_in_a_folder_get_files_of_their_own(edit, run_shown):
+def test_like_names_in_a_folder_get_files_of_their_own(edit, assert_reproduced):
     for name in ("in/a/x.jpg", "in/a/x.png", "in/b/x.jpg"):
         save(name)
     page = edit("in")
     saves = [page.save(number, strokes=[DAB]).json for number in range(3)]
     masks = ["out/a/x.jpg_mask.png", "out/a/x.png_mask.png", "out/b/x_mask.png"]
     assert [saved["files"][0] for saved in saves] == masks
-    assert_reproduced(saves[1], run_shown)
+    assert_reproduced(saves[1])
 
 
 def test_results_beside_their_pictures_are_not_taken_for_pictures(edit):
     save("in/cat.png")
     hncseg("segment", "in", "-o", "in")
     edit("in", output="in").save(strokes=[DAB])
-    listed = edit("in", output="in").get("pictures").json["pictures"]
-    assert listed == [{"name": "in/cat.png", "saved": True}]
+    later = edit("in", output="in")
+    assert later.get("pictures").json["names"] == ["cat.png"] and later.is_saved()
 
 
-def test_the_command_with_another_kind_leaves_the_mask_and_resumes(page, run_shown):
+def test_the_command_with_another_kind_leaves_the_mask_and_resumes(page):
     command = page.save(strokes=[DAB], box=[10, 3, 45, 34], beta=0.5).json["command"]
     before = tree("out")
-    run_shown(command.replace("--save mask,cutout", "--save overlay"))
+    hncseg(*shlex.split(command.replace("--save mask,cutout", "--save overlay"))[1:])
     assert tree("out").keys() - before.keys() == {"cat_overlay.png"}
     assert tree("out").items() > before.items()
     again = hncseg(*shlex.split(command)[1:], "--skip-existing", "--json")
@@ -115,9 +107,10 @@ def test_work_saved_by_the_first_release_opens_whole_and_can_be_saved_again(edit
     shutil.copytree(released / "edit", "out")
     page = edit(str(released / "cat.png"))
     earlier = page.open()["earlier"]
-    assert (earlier["sketch"]["box"], earlier["beta"]) == ([4, 1, 24, 18], 0.5)
-    assert not earlier["otherPicture"]
-    assert page.save(**earlier["sketch"], beta=earlier["beta"]).status_code == 200
+    (own,) = earlier["sketch"]["objects"]
+    assert (own["box"], own["beta"]) == ([4, 1, 24, 18], 0.5)
+    assert not earlier["otherPicture"] and page.is_saved()
+    assert page.save(**earlier["sketch"]).status_code == 200
     strokes = load(FILES[2])
     assert (strokes[9, 13], strokes[10, 27]) == (1, 2)
     assert np.array_equal(strokes, load(released / "edit/cat_scribbles.png"))
@@ -186,7 +179,7 @@ def test_scribbles_painted_in_another_program_are_resumed(page):
 
 @pytest.mark.parametrize(
     ("scribbles", "cause"),
-    [(np.ones((9, 9), np.uint8), "9×9"), (np.full((40, 60), 3, np.uint8), "more labels")],
+    [(np.ones((9, 9), np.uint8), "9×9"), (photo(seed=5)[::-1], "scribbles")],
 )
 def test_unusable_scribbles_are_explained_and_kept(page, scribbles, cause):
     save("out/cat_scribbles.png", scribbles)

@@ -110,8 +110,8 @@ class Classifier:
         The usual difference between neighbours' planes.
     samples
         Some of what it was trained on, for a picture whose own strokes add to that.
-    colours
-        The strokes', by label, where they have one.
+    colours, names
+        Those of the classes that have one.
     """
 
     fingerprint: str
@@ -122,7 +122,8 @@ class Classifier:
     familiarity: Familiarity = field(compare=False)
     step: float = field(compare=False)
     samples: Samples | None = field(compare=False)
-    colours: Mapping[int, Colour] = field(compare=False)
+    colours: Mapping[int, Colour] = field(default_factory=dict, hash=False)
+    names: Mapping[int, str] = field(default_factory=dict, hash=False)
 
     def read(self, sight: Sight, window: Window) -> Reading:
         """Score a window of a picture."""

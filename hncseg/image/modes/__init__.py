@@ -26,16 +26,19 @@ def mode_for(goal: Goal, hints: Hints) -> tuple[type[Mode[Any, Any]], Goal]:
         goal = options.goal_of(ClassesGoal, options.given(goal))
         others = {"fg": len(hints.fg), "bg": len(hints.bg), "box": hints.box is not None}
         options.refuse(ClassesGoal.title, [name for name, is_given in others.items() if is_given])
-    if hints.boxes is not None:
+    if hints.are_several:
+        several = "several objects" if hints.boxes is None else "several boxes"
         if not isinstance(goal, options.ObjectGoal | options.PlainGoal):
-            options.refuse(goal.title, ["boxes"])
-        options.refuse("several boxes", ["alternatives"] * ("alternatives" in options.given(goal)))
+            options.refuse(goal.title, [several])
+        options.refuse(several, ["alternatives"] * ("alternatives" in options.given(goal)))
     return pkgutil.resolve_name(f"{__name__}.{MODES[type(goal)]}"), goal
 
 
 def _asks_for_classes(goal: Goal, hints: Hints) -> bool:
     """Whether scribbles come with `regions`, or have more labels than object and background."""
-    if hints.scribbles is None or isinstance(goal, options.InstancesGoal | options.ExamplesGoal):
+    if hints.scribbles is None or hints.objects is not None:
+        return False
+    if isinstance(goal, options.InstancesGoal | options.ExamplesGoal):
         return False
     if isinstance(goal, options.RegionsGoal):
         return True

@@ -66,6 +66,7 @@ class Mode[Goal, Features](ABC):
     """
 
     many_labels: ClassVar[bool] = False  # whether scribbles name more than object and background
+    marks_are_labels: ClassVar[bool] = True  # which the marked pixels have in the result
 
     scene: Scene
     marks: Marks

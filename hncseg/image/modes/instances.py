@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import expit
@@ -26,6 +26,7 @@ from hncseg.image.grid.neighborhood import grown
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import size_text
 from hncseg.image.modes.base import Choice, Mode, Task
+from hncseg.image.modes.corrections import corrected
 from hncseg.image.modes.sieve import sieved
 from hncseg.image.picture import Picture
 from hncseg.image.result import NOTHING_TO_SPLIT, Segmentation
@@ -45,11 +46,11 @@ NO_OBJECTS = "No objects stand out of the noise."
 class InstancesMode(Mode[InstancesGoal, ObjectScale]):
     """Label each object that is brighter, or each that is darker, than its background."""
 
+    marks_are_labels: ClassVar[bool] = False
+
     def __post_init__(self) -> None:
-        if self.marks.are_given:
-            raise OptionError(
-                "instances labels every object, so it takes no fg, bg, box or scribbles"
-            )
+        if self.all_marks.box is not None:
+            raise OptionError("instances labels every object, so it takes no box")
         diameter, shape = self.goal.diameter, self.scene.original.shape
         if diameter is not None and diameter > max(shape):
             raise InputError(f"the diameter {diameter:g} exceeds the {size_text(shape)} image")
@@ -152,6 +153,7 @@ class InstancesMode(Mode[InstancesGoal, ObjectScale]):
             if is_surer and len(other.confidences) > 1.5 * len(result.confidences):
                 note = f"Objects were taken to be {inner.diameter:.0f} pixels wide, in larger ones."
                 result = replace(other, notes=(note,))
+        result = corrected(result, self.all_marks, self.scene.original.valid)
         return sieved(result, self.scene, self.goal)
 
     def parts(self, task: Task[ObjectScale], same: Mapping[str, Any]) -> Integers:

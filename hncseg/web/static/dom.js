@@ -10,9 +10,21 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
 export function setItems(parent, texts, tag = "li") {
-  const item = (textContent) => Object.assign(document.createElement(tag), { textContent });
-  parent.replaceChildren(...texts.map(item));
+  parent.replaceChildren(...texts.map((text) => element(tag, {}, text)));
+}
+
+/** Leave alone what the user is typing into. */
+export function setValue(input, value) {
+  if (document.activeElement !== input || !input.matches("[type=text], [type=number]")) {
+    input.value = value;
+  }
 }
 
 /** Open a dialog, and resolve to the value of the button that closes it; "" if none does. */

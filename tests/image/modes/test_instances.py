@@ -107,7 +107,13 @@ def test_an_empty_field_has_no_objects_and_a_note(image):
 
 @pytest.mark.parametrize(
     "options",
-    [{"regions": 3}, {"method": "spectral"}, {"criterion": "nc"}, {"alpha": 1}, {"fg": [(1, 1)]}],
+    [
+        {"regions": 3},
+        {"method": "spectral"},
+        {"criterion": "nc"},
+        {"alpha": 1},
+        {"box": (1, 1, 9, 9)},
+    ],
     ids=str,
 )
 def test_senseless_combinations_are_refused_by_name(options):
@@ -194,3 +200,22 @@ def test_the_zeros_of_a_stitched_field_are_no_background(blank):
     truth = balls((300, 300), 40, (8, 10), closest=1.2)
     truth *= ~np.isin(truth, truth[~seen])
     assert f1(instances(photographed(200 * (truth > 0), 2000) * seen), truth) == 1
+
+
+def test_marks_remove_part_join_and_add_whole_objects():
+    rows, columns = np.ogrid[:100, :200]
+    centres = [(25, x) for x in (25, 65, 105, 145)] + [(70, 25)]
+    discs = [np.hypot(rows - y, columns - x) < 12 for y, x in centres]
+    image = 150 * sum(discs) + np.random.default_rng(0).normal(40, 3, (100, 200))
+    strokes = np.zeros(image.shape, np.uint8)
+    strokes[25, 25] = strokes[5:45, 65] = 2
+    strokes[25, 105:146] = strokes[60:80, 150:170] = 1
+    before = hncseg.segment(image, instances=True).labels
+    result = hncseg.segment(image, instances=True, scribbles=strokes)
+    labels = result.labels
+    assert not labels[discs[0]].any()
+    assert 0 != labels[25, 60] != labels[25, 70] != 0
+    assert labels[20, 105] == labels[20, 145] != 0
+    assert np.array_equal(labels == labels[70, 160], (strokes == 1) & (rows > 50))
+    assert np.array_equal(labels == labels[70, 25], before == before[70, 25])
+    assert labels.max() == len(result.confidences) == len(np.unique(labels)) - 1 == 5

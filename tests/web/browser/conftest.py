@@ -3,9 +3,7 @@ from threading import Thread
 
 import pytest
 
-from hncseg.cli.edit import plan_pictures
-from hncseg.pipeline.job import Reading
-from hncseg.web.gallery import Gallery
+from hncseg.cli.edit import gallery_of
 from hncseg.web.server import Server
 from tests.pictures import save
 from tests.web.browser.driver import Editor, chromium
@@ -18,20 +16,30 @@ def browser():
         yield launched
 
 
+class Servers:
+    """Starts editors, and stops them."""
+
+    def __init__(self):
+        self._running = []
+
+    def __call__(self, *names, port=0, **options):
+        server = Server(gallery_of(names or ["scene.png"], "out", **options), port)
+        Thread(target=server.http.serve_forever, args=[0.02]).start()
+        self._running.append(server)
+        return server.guard.address
+
+    def stop(self):
+        while self._running:
+            self._running.pop().http.shutdown()
+
+
 @pytest.fixture
 def serve(tmp_path, monkeypatch):
     """Serves pictures of a working folder that holds scene.png, and returns the address."""
     monkeypatch.chdir(tmp_path)
     save("scene.png", scene())
-    with ExitStack() as stack:
-
-        def start(*names):
-            server = Server(Gallery(plan_pictures(names or ["scene.png"], "out", Reading(), {})))
-            Thread(target=server.http.serve_forever, args=[0.02]).start()
-            stack.callback(server.http.shutdown)
-            return server.guard.address
-
-        yield start
+    yield (servers := Servers())
+    servers.stop()
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 COLD_START_MS = 180_000  # the first answer may have to wait for the compiler
 
@@ -19,10 +19,10 @@ def chromium():
 
 
 @contextmanager
-def editor_process(*arguments, cwd=None):
+def editor_process(*arguments, **how):
     """Run the command, and give the address that it prints."""
     command = [sys.executable, "-m", "hncseg", "edit", "--no-browser", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=cwd) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **how) as process:
         try:
             yield process.stdout.readline().strip()
         finally:
@@ -32,14 +32,16 @@ def editor_process(*arguments, cwd=None):
 class Editor:
     """The page. Points are in the picture's pixels."""
 
-    def __init__(self, page, address):
+    def __init__(self, page, address, progress="exact"):
         self.page = page
         page.goto(address)
-        self.settle(COLD_START_MS)
+        self.settle(COLD_START_MS, progress)
 
-    def settle(self, timeout=30_000):
+    def settle(self, timeout=30_000, progress="exact"):
         """Wait until the full-size outline has been painted."""
-        self.page.wait_for_selector("[data-progress=exact], .failure:visible", timeout=timeout)
+        self.page.wait_for_selector(
+            f"[data-progress={progress}], .failure:visible", timeout=timeout
+        )
         assert self.page.locator(".failure:visible").all_inner_texts() == []
         self.frame()
 
@@ -68,9 +70,27 @@ class Editor:
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True).last
 
+    def says(self, state):
+        """Wait for the word on whether the work is saved."""
+        expect(self.page.locator("#state")).to_have_text(state)
+
+    def notice(self, text):
+        return self.page.locator(".notice").filter(has_text=text)
+
+    def name(self, text):
+        """Name the selected object, from the keyboard."""
+        self.page.keyboard.press("t")
+        self.page.keyboard.type(text)
+        self.page.keyboard.press("Enter")
+
+    def arrive(self, name):
+        """Wait until a picture is open."""
+        expect(self.page).to_have_title(f"{name} – hncseg")
+        self.settle()
+
     def save(self):
         """Save, and return the command shown."""
-        with self.page.expect_response("**/save"):
+        with self.page.expect_response("**/save*"):
             self.page.keyboard.press("Control+s")
         self.page.get_by_role("region", name="Saved").wait_for()
         return self.page.locator("#command").text_content()

@@ -38,3 +38,18 @@ def marks(editor, *points):
 
 def centres(step=1):
     return [(x + 0.5, y + 0.5) for y in range(0, HEIGHT, step) for x in range(0, WIDTH, step)]
+
+
+READ_PICTURE = """() => {
+  const { naturalWidth: width, naturalHeight: height } = picture;
+  const context = new OffscreenCanvas(width, height).getContext("2d");
+  context.drawImage(picture, 0, 0);
+  return [height, width, [...context.getImageData(0, 0, width, height).data]];
+}"""
+
+
+def pixels(editor):
+    """The red, green and blue of the picture that is shown."""
+    editor.frame()
+    height, width, values = editor.page.evaluate(READ_PICTURE)
+    return np.reshape(values, (height, width, 4))[..., :3]

@@ -1,12 +1,21 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from scipy.ndimage import binary_dilation
 
+from hncseg.io.caption import Caption
 from tests.pictures import load
 from tests.web.browser.driver import Editor
 from tests.web.browser.scene import CORNER, LEFT, RIGHT, centres, in_mask, marks
 
 pytestmark = pytest.mark.browser
+
+
+def saved_box(editor):
+    editor.save()
+    return Caption.read(Path("out/scene_scribbles.png")).objects[0].box
 
 
 def test_strokes_move_the_outline_and_can_be_undone(editor):
@@ -35,26 +44,63 @@ def test_the_saved_strokes_and_mask_are_those_on_the_screen(editor):
     editor.drag((-5, 150), (120, 140), (250, 20), button="right")
     editor.draw("Eraser", (100, 130), (100, 158))
     editor.save()
-    editor.page.keyboard.press("2")
     editor.settle()
     saved = load("out/scene_scribbles.png")
     assert set(saved.flat) == {0, 1, 2}
     assert saved[142, 100] == 0
     assert (np.array(marks(editor, *centres())) != saved.ravel()).sum() < 0.1 * (saved > 0).sum()
     shown = np.array(in_mask(editor, *centres()))
-    assert (shown != (load("out/scene_mask.png") > 0).ravel()).mean() < 0.004
+    mask = load("out/scene_mask.png") > 0
+    under_line = (binary_dilation(mask) & binary_dilation(~mask)).ravel()
+    assert np.array_equal(shown[~under_line], mask.ravel()[~under_line])
 
 
 def test_a_box_is_drawn_adjusted_and_removed(editor):
     editor.draw("Box", (115, 130), (25, 30))
     editor.settle()
     assert in_mask(editor, LEFT, RIGHT) == [True, False]
-    assert "--box 25,30,115,130 " in editor.save()
+    assert saved_box(editor) == (25, 30, 115, 130)
     editor.drag((115, 80), (120, 60))
     editor.drag((25, 30), (-9, 20))
-    assert "--box 0,20,120,130 " in editor.save()
+    assert saved_box(editor) == (0, 20, 120, 130)
+    editor.page.keyboard.press("u")
+    assert saved_box(editor) is None
+
+
+def test_a_click_leaves_the_box_and_a_drag_from_its_middle_moves_it(editor):
+    editor.draw("Box", (25, 30), (115, 130))
+    ((x, y),) = editor.on_screen((115, 80))
+    editor.page.mouse.click(x + 14, y)
     editor.drag(LEFT)
-    assert "--box" not in editor.save()
+    assert saved_box(editor) == (25, 30, 115, 130)
+    editor.drag(LEFT, (170, 10))
+    assert saved_box(editor) == (125, 0, 215, 100)
+
+
+@pytest.mark.parametrize("off", [0.3, 0.6])
+def test_a_stroke_erased_a_little_off_its_path_is_gone(editor, off):
+    editor.save()
+    automatic = load("out/scene_mask.png")
+    editor.draw("Object", (12, 15), (40, 22))
+    editor.draw("Eraser", (12 + off, 15 + off), (40 + off, 22 + off))
+    editor.save()
+    assert not load("out/scene_scribbles.png").any()
+    assert np.array_equal(load("out/scene_mask.png"), automatic)
+    assert not any(marks(editor, *centres()))
+
+
+def test_the_keyboard_alone_draws_lines_and_boxes(editor):
+    page = editor.page
+    while not page.evaluate("document.activeElement.id == 'stage'"):
+        page.keyboard.press("Tab")
+    expect(page.locator("#key-help")).to_be_visible()
+    line = ["Shift+Enter", *["ArrowLeft"] * 6, "Enter"]
+    box = ["r", *["ArrowUp"] * 4, "Enter", *["ArrowRight", "ArrowDown"] * 8, "Enter"]
+    for key in *line, *box:
+        page.keyboard.press(key)
+    x0, y0, x1, y1 = saved_box(editor)
+    assert x1 - x0 == pytest.approx(y1 - y0, abs=1) and x1 - x0 > 40
+    assert (load("out/scene_scribbles.png")[87, x0:120] == 1).all()
 
 
 def test_strokes_land_under_the_pointer_after_zooming_and_panning(editor):

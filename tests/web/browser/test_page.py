@@ -16,7 +16,9 @@ from tests.web.browser.scene import scene
 pytestmark = pytest.mark.browser
 
 POST = """async ([address, padding, mode]) => {
-  const body = JSON.stringify({ sketch: { base: null, strokes: [], box: null }, beta: 0 });
+  const drawing = { base: null, dropped: [], strokes: [] };
+  const sketch = { ...drawing, objects: [], channels: [], stain: null };
+  const body = JSON.stringify({ sketch, object: 0 });
   const headers = { "Content-Type": "application/json" };
   const request = { method: "POST", headers, body: body + " ".repeat(padding), mode };
   return fetch(address, request).then(({ status }) => status, () => "blocked");
@@ -24,7 +26,7 @@ POST = """async ([address, padding, mode]) => {
 
 
 def root(address):
-    return address.replace("?token=", "")
+    return address.replace("?token=", "").partition("#")[0]
 
 
 def test_the_page_is_refused_without_its_token_or_under_another_host(serve, new_page):
@@ -43,7 +45,7 @@ def test_another_site_can_neither_save_nor_read_even_with_the_token(serve, new_p
     for mode in ("cors", "no-cors"):
         assert page.evaluate(POST, [f"{editor}/pictures/0/save", 0, mode]) in ("blocked", 0)
     show = "src => Object.assign(new Image(), { src }).decode().then(() => true, () => false)"
-    assert not page.evaluate(show, f"{editor}/pictures/0/image")
+    assert not page.evaluate(show, f"{editor}/static/logo.svg")
     assert not Path("out").exists()
 
 
@@ -56,13 +58,17 @@ def test_a_large_request_is_refused(editor):
 def test_a_name_stays_text(serve, new_page):
     name = "<img src=x onerror=alert(1)>&amp;{{7}}"
     save(f"{name}.png", scene())
-    save(f"out/{name}_mask.png")
+    save(f"out/{name}_labels.tif")
     editor = Editor(new_page(), serve(f"{name}.png"))
     page, images = editor.page, editor.page.locator("img").count()
+    editor.name(name)
+    page.keyboard.press("a")
+    page.keyboard.press("x")
+    page.keyboard.press("Control+z")
     editor.button("Save").click()
     expect(page.get_by_role("dialog")).to_contain_text(name)
     editor.button("Replace").click()
-    for place in ("#pictures", "#files", "#command"):
+    for place in ("#pictures", "#files", "#command", "#objects", "#names"):
         expect(page.locator(place)).to_contain_text(name)
     assert page.locator("img").count() == images
 
@@ -72,11 +78,11 @@ def test_everything_comes_from_the_editor_and_nothing_fails(serve, new_page):
     page.on("request", lambda request: asked.append(request.url))
     page.on("console", lambda message: messages.append(message.text))
     editor = Editor(page, address)
-    for key in "231?":
+    for key in "23415?":
         page.keyboard.press(key)
         editor.frame()
     expect(page.get_by_role("dialog", name="How to edit")).to_be_visible()
-    assert [url for url in asked if not url.startswith(root(address))] == [address]
+    assert [url for url in asked if not url.startswith((root(address), "blob:"))] == [address]
     assert messages == []
 
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -31,7 +32,6 @@ def test_the_copied_command_reproduces_the_save_in_a_shell(tmp_path, new_page):
         (tmp_path / "hncseg-out" / f"{picture.stem}_{kind}.png").unlink()
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     subprocess.run(command, shell=True, check=True, cwd="/", env=os.environ | {"PATH": path})
-    assert "--box 25,30,215,130 --beta -0.75 " in command
     assert tree(tmp_path) == saved
 
 
@@ -52,18 +52,6 @@ def test_reopening_restores_strokes_box_and_beta(editor, serve, new_page):
     assert load("out/scene_scribbles.png")[80, [62, 70, 170]].tolist() == [1, 0, 2]
 
 
-def test_closing_asks_only_while_there_is_unsaved_work(editor):
-    asked = []
-    editor.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
-    editor.draw("Object", LEFT)
-    with editor.page.expect_event("dialog"):
-        editor.page.close(run_before_unload=True)
-    editor.save()
-    with editor.page.expect_event("close"):
-        editor.page.close(run_before_unload=True)
-    assert asked == ["beforeunload"]
-
-
 def test_moving_through_a_folder_asks_about_unsaved_work(serve, new_page):
     for name in ("a", "b", "c"):
         save(f"in/{name}.png", scene())
@@ -73,17 +61,17 @@ def test_moving_through_a_folder_asks_about_unsaved_work(serve, new_page):
     editor.draw("Object", LEFT)
     for answer, now in (("Cancel", "a"), ("Save", "b"), ("Discard", "c")):
         editor.button("Next picture").click()
-        page.get_by_role("dialog").get_by_role("button", name=answer).click()
-        expect(page).to_have_title(f"in/{now}.png – hncseg")
+        page.get_by_role("dialog").get_by_role("button", name=answer, exact=True).click()
+        expect(page).to_have_title(f"{now}.png – hncseg")
         editor.settle()
         assert marks(editor, LEFT) == [1 if answer == "Cancel" else 0]
         if now == "b":
             editor.draw("Object", LEFT)
     assert sorted(tree("out")) == ["a_cutout.png", "a_mask.png", "a_scribbles.png"]
     page.reload()
-    expect(page).to_have_title("in/c.png – hncseg")
-    page.get_by_role("combobox").select_option("in/a.png ✓")
-    expect(page).to_have_title("in/a.png – hncseg")
+    expect(page).to_have_title("c.png – hncseg")
+    page.get_by_role("combobox", name="Picture").select_option("✓ a.png")
+    expect(page).to_have_title("a.png – hncseg")
     editor.settle()
     assert marks(editor, LEFT) == [1]
 
@@ -113,7 +101,7 @@ def test_a_failed_save_keeps_the_work(editor):
     editor.page.route("**/save", lambda route: route.abort(), times=1)
     editor.button("Save").click()
     expect(editor.page.get_by_role("alert")).to_contain_text("does not answer")
-    expect(editor.page.locator("#state")).to_have_text("Unsaved")
+    editor.says("Draft kept")
     assert "--scribbles" in editor.save()
     expect(editor.page.get_by_role("alert")).to_be_hidden()
 
@@ -128,3 +116,45 @@ def test_a_bad_file_is_explained_and_can_be_passed(serve, new_page):
     expect(editor.button("Save")).to_be_disabled()
     editor.page.keyboard.press("n")
     expect(editor.page.locator("#about")).to_have_text("3 of 3 · 60 × 40")
+
+
+def test_the_page_follows_what_happens_to_the_saved_files(editor):
+    page = editor.page
+    editor.draw("Object", LEFT)
+    for spoil in (Path("out/scene_mask.png").unlink, lambda: save("out/scene_mask.png", scene())):
+        editor.save()
+        expect(page.locator("#pictures")).to_have_text("✓ scene.png")
+        spoil()
+        for _ in range(2):
+            editor.says("Differs on disk")
+            expect(page.locator("#pictures")).to_have_text("scene.png")
+            page.reload()
+        editor.settle()
+
+
+def test_strokes_whose_file_is_deleted_become_a_draft(editor):
+    editor.draw("Object", LEFT)
+    editor.save()
+    shutil.rmtree("out")
+    editor.says("Draft kept")
+    editor.page.reload()
+    editor.button("Use it").click()
+    assert marks(editor, LEFT) == [1]
+
+
+def test_another_tabs_save_is_told_and_can_be_opened(editor, new_page):
+    other = Editor(new_page(), editor.page.url)
+    other.draw("Background", RIGHT)
+    other.save()
+    editor.button("Open them").click()
+    editor.says("Saved")
+    assert marks(editor, RIGHT) == [2]
+
+
+def test_work_saved_by_the_first_release_opens_whole(serve, new_page):
+    released = Path(__file__).parents[2] / "released"
+    shutil.copytree(released / "edit", "out")
+    editor = Editor(new_page(), serve(str(released / "cat.png")))
+    assert marks(editor, (13.5, 9.5), (27.5, 10.5)) == [1, 2]
+    expect(editor.page.locator("#beta")).to_have_value("0.5")
+    expect(editor.button("Remove its box")).to_be_visible()

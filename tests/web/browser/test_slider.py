@@ -1,9 +1,12 @@
 """The slider and the outline's geometry, on level images that the tests supply."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from hncseg.io.caption import Caption
 from tests.web.browser.driver import Editor
 from tests.web.browser.scene import HEIGHT, WIDTH, in_mask
 
@@ -19,9 +22,9 @@ def banded(serve, new_page):
     page = new_page()
     levels = {"body": BANDS.repeat(30).tobytes() * 160, "headers": {"Grid-Width": "240"}}
     page.route("**/levels", lambda route: route.fulfill(**levels))
-    editor = Editor(page, serve())
     page.route("**/outline", lambda route: None)  # never answered, so the chain's mask stays
-    return editor
+    page.route("**/activity", lambda route: None)
+    return Editor(page, serve(), "draft")
 
 
 def bands_shown(editor):
@@ -33,15 +36,16 @@ def bands_shown(editor):
 def test_dragging_grows_the_mask_without_asking_the_server(banded):
     page, requests, seen = banded.page, [], []
     track = page.locator("#slider").bounding_box()
-    page.on("request", lambda request: requests.append(request.url))
-    page.mouse.move(track["x"] + track["width"] / 2, track["y"] + 30)
+    page.mouse.move(track["x"] + track["width"] / 3, track["y"] + 30)
     page.mouse.down()
+    page.on("request", lambda request: requests.append(request.url))
     for share in (0, 0.25, 0.45, 0.65, 1, 0.502):
         page.mouse.move(track["x"] + share * track["width"], track["y"] + 30)
         seen.append(bands_shown(banded))
     page.wait_for_timeout(400)
     assert (seen, requests) == ([1, 2, 3, 6, 7, 4], [])
     expect(page.locator("#beta")).to_have_value("0")  # it snaps to the default
+    page.mouse.move(track["x"], track["y"] + 30)
     with page.expect_request("**/outline"):
         page.mouse.up()
 
@@ -65,7 +69,18 @@ def test_beta_can_be_typed(banded):
     number.clear()
     number.press_sequentially("-1.25")
     assert bands_shown(banded) == 2
-    assert "--beta -1.25 " in banded.save()
+    banded.save()
+    assert Caption.read(Path("out/scene_scribbles.png")).objects[0].beta == -1.25
+
+
+def test_beta_is_part_of_the_history(banded):
+    page, track = banded.page, banded.page.locator("#slider").bounding_box()
+    page.mouse.click(track["x"] + 0.25 * track["width"], track["y"] + 30)
+    for keys, count in (("Control+z", 4), ("Control+y", 2), ("Delete", 4), ("Control+z", 2)):
+        page.keyboard.press(keys)
+        page.wait_for_selector("#stage:not([data-progress=solving])")
+        assert bands_shown(banded) == count
+        assert (page.input_value("#beta") == "0") == (count == 4)
 
 
 @pytest.mark.parametrize("density", [0, 0.1, 0.5, 0.9, 1])

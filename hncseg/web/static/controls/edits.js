@@ -1,7 +1,7 @@
 // The buttons that undo, redo and clear.
 
 import { $ } from "../dom.js";
-import { BLANK } from "../model/work.js";
+import { cleared, isBlank } from "../model/sketch.js";
 
 export class Edits {
   #work = null;
@@ -9,13 +9,13 @@ export class Edits {
   constructor() {
     $("undo").onclick = () => this.#work.undo();
     $("redo").onclick = () => this.#work.redo();
-    $("clear").onclick = () => this.#work.commit(BLANK);
+    $("clear").onclick = () => this.#work.commit(cleared(this.#work.sketch));
   }
 
   show(work) {
     this.#work = work;
     $("undo").disabled = !work?.history.canUndo;
     $("redo").disabled = !work?.history.canRedo;
-    $("clear").disabled = !work || work.isBlank;
+    $("clear").disabled = !work || isBlank(work.sketch);
   }
 }

@@ -1,44 +1,114 @@
 // Choosing among the pictures. The address keeps the choice, so that reloading comes back to it.
 
+import * as api from "../api.js";
 import { clamp } from "../clamp.js";
 import { $, setText } from "../dom.js";
 
+const MARKS = { saved: "✓ ", draft: "✎ " };
+
 export class Picker {
-  #pictures;
+  address = { number: 0 };
+  #folder;
+  #go;
+  #order;
+  #standings = {};
+  #seen = ""; // what was last known of the open picture's standing
+  #work = null;
 
-  /** `go(number)` is called with the user's wish, and sets `number` if it is granted. */
-  constructor(pictures, go) {
-    this.#pictures = pictures;
-    this.number = clamp((parseInt(location.hash.slice(1)) || 1) - 1, 0, pictures.length - 1);
-    for (const picture of pictures) $("pictures").add(new Option(label(picture)));
-    $("pictures").disabled = $("previous").hidden = $("next").hidden = pictures.length === 1;
-    $("pictures").onchange = () => go($("pictures").selectedIndex);
-    $("previous").onclick = () => go(this.number - 1);
-    $("next").onclick = () => go(this.number + 1);
+  /** `go(address)` is called with the user's wish, and calls `moveTo` if it is granted. */
+  constructor(folder, go) {
+    [this.#folder, this.#go] = [folder, go];
+    this.#order = [...folder.names.keys()];
+    const isLone = folder.names.length === 1;
+    $("pictures").disabled = $("previous").hidden = $("next").hidden = isLone;
+    $("pictures").onchange = () => go({ number: Number($("pictures").value) });
+    $("previous").onclick = () => this.step(-1);
+    $("next").onclick = () => this.step(1);
+    $("review").onclick = () => {
+      this.#sort($("review").ariaPressed !== "true");
+      go({ number: this.#order[0] });
+    };
+    document.addEventListener("visibilitychange", () => document.hidden || this.#refresh());
   }
 
-  moveTo(number) {
-    this.number = number;
-    history.replaceState(null, "", `#${number + 1}`);
+  /** Resolve to the picture to start with. Only a review waits to hear what is on disk. */
+  async first() {
+    const [place, page] = location.hash.slice(1).split("/").map(Number);
+    const known = this.#refresh();
+    if (this.#folder.review) await known;
+    this.#sort(this.#folder.review);
+    const number = place ? clamp(Math.round(place) - 1, 0, this.#order.length - 1) : this.#order[0];
+    return { number, page };
   }
 
-  markSaved(number) {
-    setText($("pictures").options[number], label({ ...this.#pictures[number], saved: true }));
+  moveTo(address) {
+    this.address = address;
+    history.replaceState(null, "", `#${[address.number + 1, address.page ?? []].flat().join("/")}`);
+  }
+
+  step(by) {
+    const number = this.#order[this.#order.indexOf(this.address.number) + by];
+    if (number !== undefined) this.#go({ number });
   }
 
   show(work) {
-    const { number } = this;
-    const count = this.#pictures.length;
-    $("pictures").selectedIndex = number;
-    $("previous").disabled = number === 0;
-    $("next").disabled = number === count - 1;
+    this.#work = work;
+    const [{ number }, count] = [this.address, this.#order.length];
+    const place = this.#order.indexOf(number);
+    if ($("pictures").selectedIndex !== place) $("pictures").selectedIndex = place;
+    $("pictures").title = this.#folder.names[number];
+    $("previous").disabled = place === 0;
+    $("next").disabled = place === count - 1;
+    const sure = work?.keeping.status.confidence ?? null;
     const facts = [
-      count > 1 && `${number + 1} of ${count}`,
+      count > 1 && `${place + 1} of ${count}`,
       work && `${work.width} × ${work.height}`,
+      sure !== null && `confidence ${sure.toFixed(2)}`,
     ];
     setText($("about"), facts.filter(Boolean).join(" · "));
-    document.title = `${this.#pictures[number].name} – hncseg`;
+    document.title = `${this.#folder.names[number]} – hncseg`;
+    const seen = work && [number, work.keeping.hasDraft, work.keeping.status.saved, sure].join();
+    if (seen && seen !== this.#seen) this.#refresh(number);
+    this.#seen = seen;
+  }
+
+  /** Ask how one picture stands, or all. The order stays, so that none is met twice. */
+  async #refresh(only) {
+    const found = await api.standings(only).catch(() => null);
+    if (!found) return;
+    const numbers = only === undefined ? this.#order : [only];
+    for (const number of numbers) this.#standings[number] = found[number];
+    this.#label(only);
+    const rated = Object.values(this.#standings).filter((each) => each?.confidence != null);
+    $("review").hidden = rated.length < 2 && !this.#folder.review;
+  }
+
+  /** In a review, what has been saved here is done, and what has no result comes before that. */
+  #sort(isReview) {
+    const rank = (number) => {
+      const { state, confidence } = this.#standings[number] ?? {};
+      return state === "saved" ? 3 : (confidence ?? 2);
+    };
+    this.#order = [...this.#folder.names.keys()].sort((a, b) => isReview && rank(a) - rank(b));
+    $("review").ariaPressed = isReview;
+    const options = new DocumentFragment();
+    for (const number of this.#order) options.append(new Option(this.#text(number), number));
+    $("pictures").replaceChildren(options);
+    this.show(this.#work);
+  }
+
+  #label(only) {
+    const { options } = $("pictures");
+    const own = only === undefined ? [...options] : [options[this.#order.indexOf(only)]];
+    for (const option of own) setText(option, this.#text(option.value));
+  }
+
+  /** The file's name leads, so that no long path pushes it out of sight. */
+  #text(number) {
+    const folders = this.#folder.names[number].split("/");
+    const { state, confidence } = this.#standings[number] ?? {};
+    const sure = $("review").ariaPressed === "true" && confidence?.toFixed(2);
+    const parts = [folders.pop(), folders.join("/"), sure];
+    return (MARKS[state] ?? "") + parts.filter(Boolean).join(" · ");
   }
 }
-
-const label = ({ name, saved }) => (saved ? `${name} ✓` : name);

@@ -1,55 +1,71 @@
 // Saving, its receipt, and the questions that keep work from being lost.
 
+import { Silence } from "../api.js";
 import { $, ask, setItems, setText } from "../dom.js";
-import { dismiss, tellFailure } from "./notice.js";
+import { tellFailure, withdraw } from "./notices.js";
+
+const STATES = {
+  new: "",
+  saving: "Saving…",
+  saved: "Saved",
+  drafted: "Draft kept",
+  unsaved: "Unsaved",
+  changed: "Differs on disk",
+  unknown: "No connection",
+};
 
 export class Saving {
   #work = null;
-  #busy = false;
   #receipt = null;
   #closed = false;
+  #saving = null;
 
-  constructor() {
+  constructor(folder, goOn) {
     $("save").onclick = () => this.#save();
-    $("copy").onclick = () => this.#copy().catch(tellFailure);
+    $("save-next").hidden = folder.names.length === 1;
+    $("save-next").onclick = async () => (await this.#save()) && goOn();
+    $("copy").onclick = () => this.#copy().catch((error) => tellFailure("copy", error));
     $("receipt-close").onclick = () => {
       this.#closed = true;
       this.show(this.#work);
     };
-    addEventListener("beforeunload", (event) => this.#work?.unsaved && event.preventDefault());
+    addEventListener("beforeunload", (event) => {
+      if (["unsaved", "saving"].includes(this.#work?.keeping.state)) event.preventDefault();
+    });
   }
 
   show(work) {
     this.#work = work;
-    $("save").disabled = !work;
-    const state = work?.unsaved ? "Unsaved" : work?.revision ? "Saved" : "";
-    setText($("state"), this.#busy ? "Saving…" : state);
-    if (work?.receipt && work.receipt !== this.#receipt) this.#fill(work.receipt);
-    $("receipt").hidden = !work?.receipt || work.unsaved || this.#closed;
+    const { state = "new", receipt } = work?.keeping ?? {};
+    $("save").disabled = $("save-next").disabled = !work;
+    setText($("state"), STATES[state]);
+    if (receipt && receipt !== this.#receipt) this.#fill(receipt);
+    $("receipt").hidden = !receipt || state !== "saved" || this.#closed;
   }
 
   /** Resolve to whether the picture may be left, after saving it if the user wishes. */
   async mayLeave() {
-    if (!this.#work?.unsaved) return true;
+    const work = this.#work;
+    await this.#saving;
+    if (work !== this.#work || !work?.keeping.isUnsaved) return true;
     const answer = await ask($("leave-dialog"));
-    if (answer === "save") await this.#save();
-    return answer === "discard" || (answer === "save" && !this.#work.unsaved);
+    if (answer === "save") return this.#save();
+    if (answer === "discard") work.keeping.discard();
+    if (answer !== "later") return answer === "discard";
+    await work.keeping.keep();
+    return work.keeping.isDrafted;
   }
 
-  async #save() {
-    if (this.#busy) return;
-    this.#busy = true;
-    dismiss();
-    this.show(this.#work);
-    await saveOrAsk(this.#work).catch(tellFailure);
-    this.#busy = false;
-    this.show(this.#work);
+  /** Resolve to whether all that is on the page has been saved. */
+  #save() {
+    return (this.#saving ??= saveOrAsk(this.#work).finally(() => (this.#saving = null)));
   }
 
   #fill(receipt) {
     this.#receipt = receipt;
     this.#closed = false;
     setItems($("files"), receipt.files);
+    setItems($("notes"), receipt.notes, "p");
     setItems($("command"), receipt.command.split(/(?<= )(?=--)/), "span"); // wraps between options
     setText($("copy"), "Copy");
   }
@@ -61,11 +77,17 @@ export class Saving {
 }
 
 async function saveOrAsk(work, replace = []) {
+  withdraw("save");
   try {
-    await work.save(replace);
+    await work.keeping.save(replace);
+    return !work.keeping.isUnsaved;
   } catch (error) {
-    if (!error.atRisk) throw error;
-    setItems($("at-risk"), error.atRisk);
-    if (await ask($("replace-dialog"))) await saveOrAsk(work, error.atRisk);
+    if (error.atRisk) {
+      setItems($("at-risk"), error.atRisk);
+      return Boolean(await ask($("replace-dialog"))) && saveOrAsk(work, error.atRisk);
+    }
+    if (!(error instanceof Silence)) tellFailure("save", error);
+    work.keeping.look();
+    return false;
   }
 }

@@ -13,18 +13,26 @@ export function listenForShortcuts() {
   }
   addEventListener("keydown", (event) => {
     const keys = nameOf(event);
-    const typing = event.target.matches("select, [type=number]") && !keys.endsWith("+s");
+    const isTyped =
+      event.target.matches("[type=number], [type=text]") && !/\+(s|enter)$/.test(keys);
+    const isScrolled = event.target.matches("select") && keys.startsWith("page");
     const forBrowser = event.altKey && /^\w$/.test(event.key);
-    if (typing || forBrowser || event.target.closest("dialog")) return;
+    if (isTyped || isScrolled || forBrowser || event.target.closest("dialog")) return;
     if (keys in BRUSH_KEYS) {
       $("brush-size")[BRUSH_KEYS[keys]]();
       $("brush-size").dispatchEvent(new Event("input", { bubbles: true }));
     } else if (controls.has(keys)) {
       event.preventDefault();
-      controls.get(keys).click();
+      const control = controls.get(keys);
+      if (isOffered(control)) control.click();
     }
   });
 }
+
+/** A control that this mode or picture lacks has no keys; one in a closed section has. */
+const isOffered = (control) =>
+  !control.closest("[hidden]") &&
+  (control.closest("[data-modes]")?.dataset.modes.includes(document.body.dataset.mode) ?? true);
 
 /** Shift counts only with Control or Meta: alone, like AltGr, it is how some keys are typed. */
 function nameOf(event) {

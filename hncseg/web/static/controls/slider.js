@@ -2,7 +2,7 @@
 
 import { painter } from "../canvas.js";
 import { clamp } from "../clamp.js";
-import { $, setText } from "../dom.js";
+import { $, setText, setValue } from "../dom.js";
 import { drawChart } from "./chart.js";
 
 const DETENT = 0.006; // of the slider's length, within which it snaps to the default
@@ -20,15 +20,17 @@ export class Slider {
 
     slider.oninput = () => {
       const beta = Number(slider.valueAsNumber.toFixed(DECIMALS));
-      this.#work.slide(Math.abs(beta) < DETENT * (high - low) ? 0 : beta);
+      const snapped = Math.abs(beta) < DETENT * (high - low) ? 0 : beta;
+      this.#work.show(this.#work.with({ beta: snapped }));
     };
-    slider.onchange = slider.onpointerup = () => this.#work.settle();
+    slider.onchange = slider.onpointerup = () => this.#choose(this.#work.object.beta);
     slider.onkeydown = (event) => {
       if (!(event.key in STEPS)) return;
       event.preventDefault();
       this.#step(STEPS[event.key] * (event.shiftKey ? LONG_STEP : 1));
     };
-    number.oninput = () => number.value && this.#choose(clamp(number.valueAsNumber, low, high));
+    number.oninput = () =>
+      number.value && this.#choose(clamp(number.valueAsNumber, low, high), "β");
     number.onblur = () => this.show(this.#work);
     number.addEventListener("keydown", ({ key }) => key === "Enter" && number.blur());
     $("shrink").onclick = () => this.#step(-1);
@@ -38,23 +40,26 @@ export class Slider {
 
   show(work) {
     this.#work = work;
-    const { chain, beta = 0 } = work ?? {};
+    const [chain, beta] = [work?.answers.chain, work?.object?.beta ?? 0];
     for (const id of ["slider", "beta", "shrink", "grow", "reset"]) $(id).disabled = !chain;
     $("slider").value = beta;
-    if (document.activeElement !== $("beta")) $("beta").value = beta;
+    setValue($("beta"), beta);
     setText($("place"), chain ? place(chain, beta) : "");
     $("slider").setAttribute("aria-valuetext", `β ${beta}, ${$("place").textContent}`);
     this.#paint(chain, beta);
   }
 
-  #choose(beta) {
-    this.#work.slide(beta);
-    this.#work.settle();
+  #choose(beta, kind) {
+    const work = this.#work;
+    const before = work.sketch.objects.find(({ label }) => label === work.object.label);
+    if (beta === before.beta) work.show(null);
+    else work.commit(work.with({ beta }), kind);
   }
 
   #step(count) {
-    const { chain, beta } = this.#work;
-    this.#choose(chain.betaAfter(clamp(chain.passed(beta) + count, 0, chain.breakpoints.length)));
+    const { chain } = this.#work.answers;
+    const passed = clamp(chain.passed(this.#work.object.beta) + count, 0, chain.breakpoints.length);
+    this.#choose(chain.betaAfter(passed), "β");
   }
 }
 

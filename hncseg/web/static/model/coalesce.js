@@ -1,17 +1,22 @@
 // Runs an asynchronous task one at a time. Calls made meanwhile become a single further run, so
 // answers arrive in the order asked and quick strokes never queue up at the server.
 
-export function coalesce(task, onError) {
-  let running = false;
+/** The function that is returned resolves when no run is left. */
+export function coalesce(task) {
+  let running = null;
   let wanted = false;
-  return async () => {
-    wanted = true;
-    if (running) return;
-    running = true;
-    while (wanted) {
-      wanted = false;
-      await task().catch(onError);
+  async function run() {
+    try {
+      while (wanted) {
+        wanted = false;
+        await task();
+      }
+    } finally {
+      running = null;
     }
-    running = false;
+  }
+  return () => {
+    wanted = true;
+    return (running ??= Promise.resolve().then(run));
   };
 }

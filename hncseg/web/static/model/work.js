@@ -1,133 +1,133 @@
-// The work on one picture: its sketch and β, and the mask that they give. Emits "change" and "error".
+// The work on one picture: its sketch with a history, and the object in hand.
+//
+// Emits "change", and "trouble" whenever an entry of `troubles` comes or goes. All replies for this
+// picture arrive here, so none can reach the work on another.
 
-import * as api from "../api.js";
-import { Chain } from "./chain.js";
-import { coalesce } from "./coalesce.js";
+import { Silence } from "../api.js";
+import { Answers } from "./answers.js";
 import { History } from "./history.js";
-
-export const BLANK = { base: null, strokes: [], box: null };
-const REST_MS = 250; // before the full-size outline is asked for: longer wastes less between strokes
+import { Images } from "./images.js";
+import { Keeping } from "./keeping.js";
+import { withNewObject, withObject } from "./sketch.js";
 
 export class Work extends EventTarget {
-  chain = null;
-  /** {crossings, width, height}, from the chain at once and at full size after a rest. */
-  mask = null;
   /** The sketch as it would be if the gesture in progress ended now. */
   preview = null;
-  /** What the server said of the last save. */
-  receipt = null;
+  /** The latest error of each kind of request, until one of that kind succeeds. */
+  troubles = new Map();
+  #selected = null;
 
-  #answered = null; // the sketch that the server last replied to
-  #exact = null; // the last full-size mask
-  #saved;
-  #rest;
-
-  constructor(number, { width, height, earlier }, betaRange) {
+  /** From the last picture come a `contrast`, and a name and colour to be `like` if it has none. */
+  constructor(folder, link, about, { like, contrast }) {
     super();
-    const start = earlier && !earlier.otherPicture ? earlier : { sketch: BLANK, beta: 0 };
-    Object.assign(this, { number, width, height, betaRange });
-    this.history = new History(start.sketch);
-    this.beta = start.beta;
-    this.revision = start.revision ?? null;
-    this.#saved = start;
-    this.#solve();
+    const { earlier, blank, width, height } = about;
+    Object.assign(this, { folder, link, about, width, height });
+    const resumes = earlier && !earlier.otherPicture;
+    const isBare = folder.mode === "objects" && !blank.objects[0]?.box;
+    const start = resumes ? earlier.sketch : isBare && like ? withObject(blank, 1, like) : blank;
+    this.history = new History(start);
+    this.keeping = new Keeping(this, resumes ? earlier.revision : null);
+    this.answers = new Answers(this);
+    this.images = new Images(this, contrast);
+    this.keeping.resume();
+    this.answers.update();
   }
 
   get sketch() {
     return this.history.present;
   }
 
-  get isBlank() {
-    const { base, strokes, box } = this.sketch;
-    return !(base || strokes.length || box);
+  get shown() {
+    return this.preview ?? this.sketch;
   }
 
-  get unsaved() {
-    return !this.#is(this.#saved);
+  /** The selected object as it is shown; undefined if there are none. */
+  get object() {
+    const { objects } = this.shown;
+    return objects.find(({ label }) => label === this.#selected) ?? objects[0];
   }
 
-  /** How near the mask is to the one that a save would write. */
-  get progress() {
-    if (this.#answered !== this.sketch) return "solving";
-    return this.mask && this.mask === this.#exact ? "exact" : "draft";
+  select(label) {
+    this.#selected = label;
+    this.#revised();
+  }
+
+  /** Add an object and select it. One more of a kind is likelier than one more class of a name. */
+  add() {
+    const { name, colour } = this.object ?? {};
+    const like = this.folder.mode === "objects" && name ? { name, colour } : {};
+    const sketch = withNewObject(this.sketch, this.folder, like);
+    if (!sketch) return;
+    this.#selected = sketch.objects.at(-1).label;
+    this.commit(sketch);
+  }
+
+  /** Return the sketch with a change to the selected object. */
+  with(change) {
+    return withObject(this.sketch, this.object.label, change);
   }
 
   /** Show a gesture in progress, or with null drop it. */
   show(preview) {
     this.preview = preview;
-    this.#changed();
+    this.answers.slide();
+    this.changed();
   }
 
-  commit(sketch) {
-    this.history.push(sketch);
-    this.#redrawn();
+  commit(sketch, kind) {
+    this.history.push(sketch, kind && `${kind} ${this.#selected}`);
+    this.#revised();
   }
 
   undo() {
     this.history.undo();
-    this.#redrawn();
+    this.#revised();
   }
 
   redo() {
     this.history.redo();
-    this.#redrawn();
+    this.#revised();
   }
 
-  /** Move to β without asking the server anything. Call `settle` when the hand lets go. */
-  slide(beta) {
-    clearTimeout(this.#rest);
-    this.beta = beta;
-    this.mask = this.chain?.maskAt(beta) ?? null;
-    this.#changed();
+  /** Ask again for whatever got no answer. */
+  retry() {
+    this.answers.update();
+    this.images.retry();
+    this.keeping.keep();
   }
 
-  settle() {
-    clearTimeout(this.#rest);
-    this.#rest = setTimeout(this.#refine, REST_MS);
+  /** Resolve once the draft is as safe as it can be. */
+  close() {
+    this.link.close();
+    return this.keeping.keep();
   }
 
-  /** Save. `replace` lists the files that the user has agreed to lose. */
-  async save(replace) {
-    const { sketch, beta, revision } = this;
-    this.receipt = await api.save(this.number, { sketch, beta, revision, replace });
-    this.revision = this.receipt.revision;
-    this.#saved = { sketch, beta };
-    this.#changed();
-  }
-
-  #is({ sketch, beta }) {
-    return sketch === this.sketch && beta === this.beta;
-  }
-
-  #changed() {
+  changed() {
     this.dispatchEvent(new Event("change"));
   }
 
-  #failed = (error) => this.dispatchEvent(new ErrorEvent("error", { error }));
-
-  #redrawn() {
-    clearTimeout(this.#rest);
-    this.#solve();
-    this.show(null);
+  /** Resolve to a request's answer, or else note its error and resolve to undefined. */
+  async attempt(kind, request) {
+    try {
+      const answer = await request;
+      this.#note(kind, null);
+      return answer;
+    } catch (error) {
+      if (error.changed) this.keeping.look();
+      else if (!(error instanceof Silence)) this.#note(kind, error);
+    }
   }
 
-  #solve = coalesce(async () => {
-    const { sketch } = this;
-    const grid = await api.levels(this.number, sketch).catch((error) => void this.#failed(error));
-    if (sketch !== this.sketch) return;
-    this.#answered = sketch;
-    this.chain = grid ? new Chain(grid, this.betaRange) : null;
-    this.slide(this.beta);
-    this.settle();
-  }, this.#failed);
+  #note(kind, error) {
+    if (error) this.troubles.set(kind, error);
+    else if (!this.troubles.delete(kind)) return;
+    this.dispatchEvent(new CustomEvent("trouble", { detail: kind }));
+  }
 
-  #refine = coalesce(async () => {
-    if (this.progress !== "draft" || !this.chain) return;
-    if (this.preview) return this.settle(); // the stroke in hand will need the processor
-    const { sketch, beta, width, height } = this;
-    const crossings = await api.outline(this.number, sketch, beta);
-    if (!this.#is({ sketch, beta })) return;
-    this.mask = this.#exact = { crossings, width, height };
-    this.#changed();
-  }, this.#failed);
+  #revised() {
+    this.preview = null;
+    this.answers.update();
+    this.keeping.keep();
+    this.changed();
+  }
 }

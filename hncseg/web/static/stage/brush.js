@@ -1,27 +1,35 @@
 // The gesture that adds a stroke. Like every gesture, it takes points on the stage.
 
-export const LABELS = { eraser: 0, object: 1, background: 2 };
+import { BACKGROUND, ERASER } from "../model/sketch.js";
+
+export const BRUSHES = ["object", "background", "eraser"];
 const MIN_WIDTH = 1.5; // in pixels of the picture: a thinner dab could miss every pixel's centre
 const MIN_STEP = 2; // on the screen: closer points would only make the request longer
+const SLIVER = 3; // on the screen: the eraser leaves nothing thinner beside its path
 
 /** `size` is the brush's width on the screen, so zooming in gives a finer one. */
 export const brushWidth = (size, viewport) => Math.max(size / viewport.scale, MIN_WIDTH);
 
 export function brush(work, viewport, start, tool, size) {
-  let stroke = { label: LABELS[tool], width: brushWidth(size, viewport), points: [] };
+  const label = { object: work.object?.label, background: BACKGROUND, eraser: ERASER }[tool];
+  const rim = label === ERASER ? brushWidth(SLIVER, viewport) : 0;
+  let stroke = { label, width: brushWidth(size, viewport), points: [], rim };
   let last;
   const sketch = () => ({ ...work.sketch, strokes: [...work.sketch.strokes, stroke] });
+  // An undo during the stroke may have taken its object away.
+  const isSound = () => tool !== "object" || work.sketch.objects.some((o) => o.label === label);
 
   function move(point) {
-    if (last && Math.hypot(point.x - last.x, point.y - last.y) < MIN_STEP) return;
-    last = point;
     const { x, y } = viewport.toPicture(point);
+    if (last && Math.hypot(x - last.x, y - last.y) * viewport.scale < MIN_STEP) return;
+    last = { x, y };
     stroke = { ...stroke, points: [...stroke.points, hundredths(x), hundredths(y)] };
     work.show(sketch());
   }
 
   move(start);
-  return { move, end: () => (touches(stroke, work) ? work.commit(sketch()) : work.show(null)) };
+  const end = () => (isSound() && touches(stroke, work) ? work.commit(sketch()) : work.show(null));
+  return { move, end };
 }
 
 const hundredths = (value) => Math.round(value * 100) / 100;

@@ -2,7 +2,7 @@
 
 import { clamp } from "../clamp.js";
 
-const STOPS = ["#fff3a0e0", "#ffa040e0", "#d8456ce0", "#5a2a9ae0", "#0c0c30e0"];
+export const STOPS = ["#fff3a0e0", "#ffa040e0", "#d8456ce0", "#5a2a9ae0", "#0c0c30e0"];
 const SHADES = 256;
 
 export function levelMap({ values, width, height, range: [low, high] }) {

@@ -1,22 +1,27 @@
-// Draws a sketch: the earlier scribbles, the strokes since, and the box.
+// Draws a sketch: the earlier scribbles, the strokes since, and the boxes.
 
 import { cached, colour } from "../canvas.js";
-import { LABELS } from "./brush.js";
+import { BACKGROUND, ERASER } from "../model/sketch.js";
 
 const HANDLE = 8;
+const THINNEST = 2; // on the screen, so that no mark is lost to sight when zooming out
 
-/** `base` is the decoded image of `sketch.base`. */
-export function drawMarks(context, matrix, work, sketch, base) {
+/** `under` has the pixels of the base and of the first strokes; `selected` is a label. */
+export function drawMarks(context, matrix, work, sketch, under, selected) {
   if (!sketch) return;
   context.save();
   context.transform(matrix.a, 0, 0, matrix.d, matrix.e, matrix.f);
   context.rect(0, 0, work.width, work.height);
   context.clip();
   context.imageSmoothingEnabled = matrix.a < 1;
-  if (sketch.base && base) context.drawImage(base, 0, 0);
-  drawStrokes(context, sketch.strokes);
+  if (under) context.drawImage(under.bitmap, 0, 0);
+  drawStrokes(context, sketch, under?.strokes.length ?? 0, THINNEST / matrix.a);
   context.restore();
-  if (sketch.box) drawBox(context, matrix, sketch.box);
+  for (const object of sketch.objects.filter(({ box }) => box)) {
+    const isSelected = object.label === selected;
+    context.strokeStyle = context.fillStyle = isSelected ? colour("box") : object.colour;
+    drawBox(context, matrix, object.box, isSelected);
+  }
 }
 
 const pathOf = cached(({ points }) => {
@@ -26,26 +31,27 @@ const pathOf = cached(({ points }) => {
   return path;
 });
 
-function drawStrokes(context, strokes) {
-  const [object, background] = [colour("object"), colour("background")];
+function drawStrokes(context, { strokes, objects }, first, thinnest) {
+  const colours = new Map([[BACKGROUND, colour("background")]]);
+  for (const object of objects) colours.set(object.label, object.colour);
   context.lineCap = context.lineJoin = "round";
-  for (const stroke of strokes) {
-    const erases = stroke.label === LABELS.eraser;
+  for (const stroke of strokes.slice(first)) {
+    const erases = stroke.label === ERASER;
     context.globalCompositeOperation = erases ? "destination-out" : "source-over";
-    context.strokeStyle = stroke.label === LABELS.object ? object : background;
-    context.lineWidth = stroke.width;
+    context.strokeStyle = colours.get(stroke.label) ?? "black";
+    context.lineWidth = erases ? stroke.width : Math.max(stroke.width, thinnest);
     context.stroke(pathOf(stroke));
   }
 }
 
-function drawBox(context, matrix, [x0, y0, x1, y1]) {
+function drawBox(context, matrix, [x0, y0, x1, y1], isSelected) {
   const near = matrix.transformPoint({ x: x0, y: y0 });
   const far = matrix.transformPoint({ x: x1, y: y1 });
-  context.strokeStyle = context.fillStyle = colour("box");
-  context.lineWidth = 2;
+  context.lineWidth = isSelected ? 2 : 1;
   context.strokeRect(near.x, near.y, far.x - near.x, far.y - near.y);
-  for (const x of [near.x, far.x]) {
-    for (const y of [near.y, far.y])
+  for (const x of isSelected ? [near.x, far.x] : []) {
+    for (const y of [near.y, far.y]) {
       context.fillRect(x - HANDLE / 2, y - HANDLE / 2, HANDLE, HANDLE);
+    }
   }
 }

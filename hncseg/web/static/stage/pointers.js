@@ -22,10 +22,11 @@ export class Pointers {
     stage.addEventListener("contextmenu", (event) => event.preventDefault());
   }
 
-  /** Drop the gesture in progress. */
-  cancel() {
-    this.#gesture?.cancel();
+  /** End the gesture in progress with "end" or "cancel". */
+  finish(ending) {
+    const gesture = this.#gesture;
     this.#gesture = null;
+    gesture?.[ending]();
   }
 
   #press(event, stage, begin) {
@@ -38,7 +39,7 @@ export class Pointers {
     stage.setPointerCapture(event.pointerId);
     const point = this.#viewport.locate(event);
     this.#down.set(event.pointerId, point);
-    this.cancel(); // a second finger makes a pinch of what began as a stroke
+    this.finish("cancel"); // a second finger makes a pinch of what began as a stroke
     const pans = this.#down.size > 1 || event.buttons & MIDDLE_BUTTON || (isTouch && this.#penSeen);
     if (!pans) this.#gesture = begin(point, event);
   }
@@ -58,9 +59,7 @@ export class Pointers {
   }
 
   #release(event, ending) {
-    if (!this.#down.delete(event.pointerId)) return;
-    this.#gesture?.[ending]();
-    this.#gesture = null;
+    if (this.#down.delete(event.pointerId)) this.finish(ending);
   }
 
   #wheel(event) {

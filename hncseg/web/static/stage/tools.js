@@ -2,18 +2,19 @@
 
 import { $, chosen } from "../dom.js";
 import { box, boxCursor } from "./box.js";
-import { LABELS, brush, brushWidth } from "./brush.js";
+import { BRUSHES, brush, brushWidth } from "./brush.js";
+import { Keys } from "./keys.js";
+import { labelAt } from "./mask-layer.js";
 import { Pointers } from "./pointers.js";
 
 const RIGHT_BUTTON = 2;
 const PEN_ERASER = 32;
+const CURSORS = { pan: "grab", select: "default" };
 const OTHER_BRUSH = { object: "background", background: "object" };
-const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-const ARROW_STEP = 24;
 
 export class Tools {
   #viewport;
-  #pointers;
+  #sources;
   #work = null;
   #hover = null; // where a mouse or a pen is over the stage
   #spaceHeld = false;
@@ -21,50 +22,52 @@ export class Tools {
   constructor(viewport) {
     const stage = $("stage");
     this.#viewport = viewport;
-    this.#pointers = new Pointers(stage, viewport, (point, event) => this.#begin(point, event));
+    const begin = (point, event) => this.#begin(point, event);
+    this.#sources = [new Pointers(stage, viewport, begin), new Keys(stage, viewport, begin)];
     stage.addEventListener("pointermove", (event) => this.#hoverAt(event));
     stage.addEventListener("pointerleave", () => this.#hoverAt(null));
-    stage.addEventListener("keydown", (event) => this.#stageKey(event));
     addEventListener("keydown", (event) => this.#key(event));
     addEventListener("keyup", (event) => event.key === " " && this.#holdSpace(false));
     addEventListener("blur", () => this.#holdSpace(false));
   }
 
   show(work) {
-    if (work !== this.#work) this.#pointers.cancel();
+    if (work !== this.#work) this.finish("cancel");
     this.#work = work;
     this.#showCursor();
+  }
+
+  /** End any gesture in progress with "end" or "cancel". */
+  finish(ending) {
+    for (const source of this.#sources) source.finish(ending);
   }
 
   #tool(buttons = 0) {
     const tool = chosen("tool");
     if (this.#spaceHeld || !this.#work) return "pan";
     if (buttons & PEN_ERASER) return "eraser";
-    return (buttons & RIGHT_BUTTON && OTHER_BRUSH[tool]) || tool;
+    const isSwapped = buttons & RIGHT_BUTTON && this.#work.folder.mode !== "classes";
+    return (isSwapped && OTHER_BRUSH[tool]) || tool;
   }
 
-  #begin(point, { buttons }) {
+  #begin(point, { buttons } = {}) {
     const [work, tool] = [this.#work, this.#tool(buttons)];
-    if (tool === "pan") return null;
+    if (tool === "select") {
+      const label = labelAt(work, this.#viewport.toPicture(point));
+      if (label) work.select(label);
+    }
+    if (tool === "pan" || tool === "select") return null;
+    if (!work.object && ["object", "box"].includes(tool)) work.add();
     const start = tool === "box" ? box : brush;
     const gesture = start(work, this.#viewport, point, tool, $("brush-size").valueAsNumber);
     return { ...gesture, cancel: () => work.show(null) };
   }
 
   #key(event) {
-    if (event.key === "Escape") this.#pointers.cancel();
-    if (event.key !== " " || !this.#hover || event.target.closest("dialog")) return;
+    if (event.key === "Escape") this.finish("cancel");
+    if (event.key !== " " || !this.#hover || event.target.closest("dialog, [type=text]")) return;
     event.preventDefault(); // or it would press the button last used
     this.#holdSpace(true);
-  }
-
-  #stageKey(event) {
-    if (event.key in ARROWS) {
-      const step = event.shiftKey ? 1 : ARROW_STEP;
-      this.#viewport.pan(...ARROWS[event.key].map((direction) => direction * step));
-    } else if (event.key === "Enter" && this.#tool() in LABELS) {
-      this.#begin(this.#viewport.middle, {}).end();
-    }
   }
 
   #holdSpace(held) {
@@ -79,10 +82,12 @@ export class Tools {
 
   #showCursor() {
     const [tool, point, viewport, ring] = [this.#tool(), this.#hover, this.#viewport, $("cursor")];
-    ring.hidden = !(point && tool in LABELS);
+    ring.hidden = !(point && BRUSHES.includes(tool));
     if (!point) return;
-    const cursor = tool === "box" ? boxCursor(this.#work.sketch.box, viewport, point) : "none";
-    $("stage").style.cursor = tool === "pan" ? "grab" : cursor;
+    $("stage").style.cursor =
+      tool === "box"
+        ? boxCursor(this.#work.object?.box, viewport, point)
+        : (CURSORS[tool] ?? "none");
     const size = `${brushWidth($("brush-size").valueAsNumber, viewport) * viewport.scale}px`;
     const transform = `translate(${point.x}px, ${point.y}px)`;
     Object.assign(ring.style, { width: size, height: size, transform });

@@ -39,7 +39,7 @@ export class Viewport extends EventTarget {
   }
 
   fit(picture = this.#picture) {
-    this.#picture = picture;
+    this.#picture = { width: picture.width, height: picture.height };
     const scale = this.#fittingScale();
     const { x, y } = this.middle;
     this.#place(
