@@ -20,13 +20,17 @@ MOST_LABELS = 255
 
 
 class MarkedObject(NamedTuple):
-    """An object of the editor: the `label` of its strokes, and what else was said of it."""
+    """An object of the editor: the `label` of its strokes, and what else was said of it.
+
+    `clicks` are the points (x, y) of those strokes that were dabs, in the order drawn.
+    """
 
     label: int = OBJECT
     box: tuple[int, ...] | None = None
     beta: float = 0.0
     name: str = ""
     colour: str = "#4ef0a0"
+    clicks: tuple[tuple[int, ...], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +40,7 @@ class Hints:
     Scribbles have the picture's shape: 0 for no mark, 1 for object and 2 for background. In
     place of the box there may be `boxes`, each of which holds an object of its own. Or there
     may be several `objects`, whose strokes each have a label other than 2. A lone one only gives
-    its name and β to the other hints.
+    its name, β and clicks to the other hints.
     """
 
     fg: Sequence[Sequence[int]] = ()
@@ -123,7 +127,7 @@ class Marks:
     """Hints on a picture's pixels, as a label each. Object and background are the labels 1 and 2.
 
     All that lies outside the `box` is background, unless it is marked otherwise. `clicks` are
-    the places of the points on the object, in the order given, unless there are scribbles too.
+    the places of the points on the object in the order given or, among scribbles, of the dabs.
     """
 
     labels: Integers
@@ -138,6 +142,9 @@ class Marks:
         box = None if hints.box is None else hints.box_slices(shape)
         labels = hints.marks(shape, many_labels=many_labels)
         clicks = [_pixel_at(point, shape) for point in hints.fg if hints.scribbles is None]
+        for x, y in hints.objects[0].clicks if hints.objects and len(shape) == 2 else ():
+            if 0 <= y < shape[0] and 0 <= x < shape[1] and labels[y, x] == OBJECT:  # not erased
+                clicks.append((y, x))
         return cls(labels, box, bool(hints), tuple(clicks), hints.is_one_of_several)
 
     def cropped(self, window: Window) -> Marks:

@@ -27,11 +27,12 @@ REMEMBERED = 300  # objects, which is more than a picture of the editor has
 
 
 class Own(NamedTuple):
-    """All that one object's cut depends on: its box, and the bytes of its marks' flat places."""
+    """All that one object's cut depends on. Its marks are the bytes of their flat places."""
 
     box: tuple[int, ...] | None
     inside: bytes
     outside: bytes
+    clicks: tuple[tuple[int, ...], ...]
 
 
 class Found(NamedTuple):
@@ -87,7 +88,8 @@ class Cast(NamedTuple):
     def own(self, number: int, heeded: Sequence[int] = ()) -> Own:
         """Return an object's marks, with those of the `heeded` others as background."""
         sides = self.owners == number, np.isin(self.owners, [-1, *heeded])
-        return Own(self.objects[number].box, *(self.places[side].tobytes() for side in sides))
+        inside, outside = (self.places[side].tobytes() for side in sides)
+        return Own(self.objects[number].box, inside, outside, self.objects[number].clicks)
 
 
 class Objects:
@@ -171,7 +173,8 @@ class Objects:
             if marks is not None:
                 marks.put(np.frombuffer(own.inside, np.intp), OBJECT)
                 marks.put(np.frombuffer(own.outside, np.intp), BACKGROUND)
-            return self._pose(Hints(box=own.box, scribbles=marks, is_one_of_several=True))
+            lone = [MarkedObject(clicks=own.clicks)]
+            return self._pose(Hints((), (), own.box, marks, objects=lone, is_one_of_several=True))
 
         return _remembered(self._posed, own, pose, 2)  # each holds arrays of the picture's size
 

@@ -110,7 +110,7 @@ class Caption:
         drawn = [each for each in self.objects if each.label in self.drawn]
         taken = {BACKGROUND, *(each.label for each in drawn if not each.name)}
         classes = {}
-        for label, _, _, name, colour in drawn:
+        for label, _, _, name, colour, _ in drawn:
             if name:
                 alike = (k for k in names if names[k] == name)
                 free = (k for k in range(1, MOST_LABELS + 1) if k not in {*names, *taken})
@@ -142,4 +142,5 @@ def _checked_object(sent: Any) -> MarkedObject:
     if len(name) > MAX_NAME or not re.fullmatch("#[0-9a-f]{6}", colour):
         raise InputError(f"an object has a name of up to {MAX_NAME} letters, and a colour #rrggbb")
     label, beta = round(checked_number(sent["label"])), checked_number(sent["beta"])
-    return MarkedObject(label, checked_box(sent["box"]), beta, name, colour)
+    clicks = tuple((int(checked_number(x)), int(checked_number(y))) for x, y in sent["clicks"])
+    return MarkedObject(label, checked_box(sent["box"]), beta, name, colour, clicks)

@@ -91,7 +91,7 @@ class Solver:
 
     def _chain_of(self, sketch: Sketch, number: int) -> ObjectChain | None:
         objects, latest = sketch.caption.objects, self._chain
-        key = sketch.drawing, [(each.label, each.box) for each in objects], number
+        key = sketch.drawing, [(each.label, each.box, each.clicks) for each in objects], number
         if latest is None or latest[0] != key:
             hints = self._hints(sketch)
             if not hints.are_several:

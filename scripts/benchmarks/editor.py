@@ -1,6 +1,7 @@
-"""Time the editor in headless Chromium, on photos scaled to 0.25 and 16 megapixels.
+"""Time the editor in headless Chromium, on photos scaled to 0.25 and 24 megapixels.
 
     python scripts/benchmarks/editor.py [--data FOLDER] [--photos N] [--megapixels M ...]
+        [--model fast]
 
 Run it from a checkout with the `dev` extra and `chromium` on PATH. Strokes and slides are timed
 in the page, from the input event to the end of the frame that shows the new outline.
@@ -51,6 +52,9 @@ ROWS = {
     "stroke": "Stroke to new outline",
     "dab": "The same, while a full-size outline is computed",
     "box": "Box to new outline",
+    "click": "A further click to new outline",
+    "other": "Stroke on a second or third object to its outline",
+    "other exact": "The same, to all full-size outlines",
     "stroke exact": "Stroke to full-size outline",
     "slide": "Slider move to new outline",
     "save": "Save",
@@ -88,6 +92,35 @@ def draw_box_and_dab(editor: Editor, size: np.ndarray) -> None:
     editor.settle()
 
 
+def click(editor: Editor, size: np.ndarray, rng: np.random.Generator) -> None:
+    for number, point in enumerate(rng.uniform(0.35, 0.65, (4, 2)) * size):
+        editor.page.evaluate(f"gesture = '{'click' if number else 'first click'}'")
+        editor.draw("Object", point.tolist())
+        editor.settle()
+
+
+def add_objects(editor: Editor, size: np.ndarray, rng: np.random.Generator) -> None:
+    editor.page.evaluate("gesture = 'other'")
+    for middle in (0.25, 0.2), (0.75, 0.8):
+        editor.page.keyboard.press("a")
+        editor.settle()
+        editor.drag(*(rng.normal(middle, 0.04, (3, 2)) * size).tolist(), steps=2)
+        editor.settle()
+
+
+def open_many(count: int) -> float:
+    """Return the milliseconds from the command to the first picture of a large folder."""
+    with tempfile.TemporaryDirectory() as work, chromium() as browser:
+        page, photo = browser.new_page(viewport=LAPTOP), ROOT / "sample_images/photos/coffee.jpg"
+        for number in range(count):
+            Path(work, f"{number}.jpg").symlink_to(photo)
+        start = time.perf_counter()
+        with editor_process(".", cwd=work) as address:
+            page.goto(address)
+            page.wait_for_selector("#picture")
+            return 1000 * (time.perf_counter() - start)
+
+
 def slide(editor: Editor) -> None:
     track, mouse = editor.page.locator("#slider").bounding_box(), editor.page.mouse
     mouse.move(track["x"] + track["width"] / 2, track["y"] + track["height"] / 2)
@@ -110,12 +143,18 @@ def measure(editor: Editor, count: int) -> dict[str, list[float]]:
         times["open"].append(1000 * (time.perf_counter() - start))
         editor.settle()
         size = np.array([int(page.get_attribute("#picture", side)) for side in ("width", "height")])
+        click(editor, size, rng)
+        page.keyboard.press("Delete")
+        editor.settle()
         draw_strokes(editor, size, rng)
         slide(editor)
         draw_box_and_dab(editor, size)
         start = time.perf_counter()
         editor.save()
         times["save"].append(1000 * (time.perf_counter() - start))
+        editor.button("Close").click()
+        add_objects(editor, size, rng)
+        editor.save()
     return times | page.evaluate("times")
 
 
@@ -123,8 +162,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data", type=Path, default=ROOT / "sample_images/photos")
     parser.add_argument("--photos", type=int, default=3, help="how many JPEGs of the folder")
-    parser.add_argument("--megapixels", type=float, nargs="+", default=[0.25, 16])
+    parser.add_argument("--megapixels", type=float, nargs="+", default=[0.25, 24])
+    parser.add_argument("--model")
     given = parser.parse_args()
+    model = ["--model", given.model] if given.model else []
     photos = sorted(given.data.glob("*.jpg"))[: given.photos]
 
     print("| Megapixels | Action | Times | Median, ms | Slowest, ms |\n|--:|---|--:|--:|--:|")
@@ -134,13 +175,17 @@ def main() -> None:
                 write_scaled(photo, megapixels, Path(work))
             names = sorted(Path(work).iterdir())
             with editor_process(
-                ROOT / "sample_images/photos/cell.png", *names, cwd=work
+                ROOT / "sample_images/photos/cell.png", *names, *model, cwd=work
             ) as address:
                 page = browser.new_page(viewport=LAPTOP, bypass_csp=True)
                 times = measure(Editor(page, address), len(photos))
         for kind, action in ROWS.items():
             figures = f"{np.median(times[kind]):.0f} | {max(times[kind]):.0f}"
             print(f"| {megapixels:g} | {action} | {len(times[kind])} | {figures} |", flush=True)
+    for count in () if model else (1, 10_000):
+        times = [open_many(count) for _ in range(3)]
+        figures = f"{np.median(times):.0f} | {max(times):.0f}"
+        print(f"| | Command to the first of {count:,} pictures | 3 | {figures} |")
 
 
 if __name__ == "__main__":

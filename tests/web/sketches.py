@@ -10,8 +10,9 @@ def dab(label, *points, width=6):
     return {"label": label, "width": width, "points": list(points)}
 
 
-def thing(label=1, name="", box=None, beta=0, colour="#4ef0a0"):
-    return {"label": label, "name": name, "box": box, "beta": beta, "colour": colour}
+def thing(label=1, name="", box=None, beta=0, colour="#4ef0a0", clicks=()):
+    said = {"label": label, "name": name, "box": box, "beta": beta, "colour": colour}
+    return said | {"clicks": list(clicks)}
 
 
 def sketch_of(box=None, beta=0, **parts):

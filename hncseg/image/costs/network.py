@@ -65,14 +65,13 @@ class Network:
         The first click names the object, and later ones can only add to it. Each background mark
         is put to SAM by itself and the lowest odds count, so none can undo what another has done.
         """
-        square, labels = self.view.grid, marks.labels.copy()
-        later = [] if marks.box else [at for at in marks.clicks if at != marks.clicks[0]]
-        for place in later:
-            labels[place] = UNMARKED
-        readings = self.readings(replace(marks, labels=labels))
+        square = self.view.grid
+        clicks = marks.clicks if hint_kind(marks, square) == "clicks" else ()
+        later = [at for at in clicks if at != clicks[0]]
+        readings = self.readings(_first_click_of(marks) if later else marks)
         odds = readings.odds()
         for place in later[: MOST_POINTS - 1]:
-            readings = readings.clicked(np.add(place, 0.5) / labels.shape)
+            readings = readings.clicked(np.add(place, 0.5) / marks.labels.shape)
             odds = readings.extended(odds)
         objections = self._objections(marks, (odds > 0) & ~marks.seeds(square)[0])
         odds = np.min([odds, *(readings.without(odds, each) for each in objections)], axis=0)
@@ -126,6 +125,17 @@ def hint_kind(marks: Marks, square: WorkingGrid) -> str:
         return "box" if marks.box else "no hints"
     reaches = [len(points) for points in points_by_part(marks.seeds(square)[0])]
     return "strokes" if max(reaches) > 1 else "clicks"
+
+
+def _first_click_of(marks: Marks) -> Marks:
+    """Return the marks without the dabs of all later clicks."""
+    assert marks.inside is not None
+    first, clicked = np.zeros((2, *marks.labels.shape), bool)
+    first[marks.clicks[0]] = clicked[*np.transpose(marks.clicks)] = True
+    window, labels = bounds(marks.inside), marks.labels.copy()
+    kept, dabs = (marked_parts(marks.inside[window], each[window]) for each in (first, clicked))
+    labels[window][dabs & ~kept] = UNMARKED
+    return replace(marks, labels=labels)
 
 
 def _likeliest(odds: Floats) -> Mask:

@@ -1,6 +1,6 @@
 """SAM 2: a picture is encoded once, and then answers each prompt with four masks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from hncseg.errors import HncsegError
 from hncseg.image.features.networks.loading import as_input, loaded, reading
 
 ANSWERS = 4  # masks for each prompt
+REMEMBERED = 40  # answers, of up to a megabyte each
 STRIDES = (4, 8, 16)  # of the encoder's maps, in pixels of its input
 
 
@@ -33,14 +34,26 @@ class Encoding:
 
     network: Any
     maps: list[Any]
+    _answers: dict[object, Masks] = field(default_factory=dict)
 
     def masks(
         self, inside: Floats, outside: Floats, box: Floats | None, earlier: Floats | None = None
     ) -> Masks:
         """Answer points on and off the object, and a box's corners: rows of (y, x) from 0 to 1.
 
-        With the log odds of an `earlier` mask, the answer is a correction of that.
+        With the log odds of an `earlier` mask, the answer is a correction of that. Answers are
+        remembered, since a further click asks all the earlier questions again.
         """
+        prompt = inside, outside, box, earlier
+        key = tuple(None if each is None else each.tobytes() for each in prompt)
+        if len(self._answers) > REMEMBERED:
+            self._answers.clear()
+        answer = self._answers[key] = self._answers.get(key) or self._decoded(*prompt)
+        return answer
+
+    def _decoded(
+        self, inside: Floats, outside: Floats, box: Floats | None, earlier: Floats | None
+    ) -> Masks:
         network, (*fine, coarse) = self.network, self.maps
 
         def placed(points: Floats) -> Any:

@@ -6,6 +6,7 @@ import { viewOf } from "../model/sketch.js";
 
 const ENDS = ["black", "white"];
 const USUAL_PLACE = 0.6; // of the automatic white on its slider at least, however bright a speck is
+const WIDE = matchMedia("(width > 900px)"); // as in narrow.css
 const LISTED_PAGES = 12;
 const WHOLE = { channels: [], stain: null };
 
@@ -55,7 +56,8 @@ export class Display {
 
   #begin({ link, about: { pages, pagesWithWork }, images }) {
     const isDeep = images.picture.value?.contrast.high !== 255;
-    if (link.address.number !== this.#number && (pages > 1 || isDeep)) $("display").open = true;
+    if (link.address.number !== this.#number && (pages > 1 || (isDeep && WIDE.matches)))
+      $("display").open = true;
     this.#number = link.address.number;
     this.#stack = pages > 1 ? { ...link.address, pages } : null;
     $("pages").hidden = !this.#stack;

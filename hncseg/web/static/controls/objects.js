@@ -89,10 +89,14 @@ export class Objects {
     return new Map(names.sort(([a], [b]) => a.localeCompare(b)));
   }
 
+  /** A name has one colour throughout a folder, and a new name gets one that is free. */
   #rename(name, kind) {
+    const { folder } = this.#work;
     if (!this.#work.object) this.#work.add();
-    const colour = this.#work.folder.mode !== "classes" && this.#known().get(name);
-    this.#change({ name, ...(colour && { colour }) }, kind);
+    const known = folder.mode === "classes" ? new Map() : this.#known();
+    const [own, taken] = [this.#work.object.colour, new Set(known.values())];
+    const free = [own, ...folder.colours.toSpliced(1, 1)].find((each) => !taken.has(each));
+    this.#change({ name, colour: known.get(name) ?? free ?? own }, kind);
   }
 
   #change(change, kind) {

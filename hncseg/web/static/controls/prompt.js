@@ -12,6 +12,7 @@ export class Prompt {
   #shown = [null, "opening"];
 
   show(work, progress) {
+    if (progress !== this.#shown[1]) this.#waitsFor = "";
     this.#shown = [work, progress];
     const isBusy =
       progress === "opening" ||

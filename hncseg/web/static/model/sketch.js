@@ -1,5 +1,5 @@
 // A sketch is all that the user has said about a picture, and is never changed in place:
-// {base, dropped, strokes, objects: [{label, box, beta, name, colour}], channels, stain}.
+// {base, dropped, strokes, objects: [{label, box, beta, name, colour, clicks}], channels, stain}.
 
 export const ERASER = 0;
 export const BACKGROUND = 2; // among objects; among classes it is a label like any other
@@ -12,13 +12,23 @@ export const cleared = (sketch) => ({
   base: null,
   dropped: [],
   strokes: [],
-  objects: sketch.objects.map((object) => ({ ...object, box: null, beta: 0 })),
+  objects: sketch.objects.map((object) => ({ ...object, box: null, beta: 0, clicks: [] })),
 });
 
 export const withObject = (sketch, label, change) => ({
   ...sketch,
   objects: sketch.objects.map((each) => (each.label === label ? { ...each, ...change } : each)),
 });
+
+/** A dab on an object is also a click, since a model takes those in order. */
+export function withStroke(sketch, stroke) {
+  const { label, points, width } = stroke;
+  const isDab = points.every((at, k) => Math.abs(at - points[k % 2]) < width / 2);
+  const object = isDab && sketch.objects.find((each) => each.label === label);
+  const clicks = object && [...object.clicks, points.slice(0, 2).map(Math.floor)];
+  const changed = object ? withObject(sketch, label, { clicks }) : sketch;
+  return { ...changed, strokes: [...sketch.strokes, stroke] };
+}
 
 export const withoutObject = (sketch, label) => ({
   ...sketch,
@@ -35,7 +45,7 @@ export function withNewObject(sketch, { mode, colours, highestLabel }, like) {
   while (used.has(label)) label++;
   if (label > highestLabel) return null;
   const colour = colours[label <= 2 ? label - 1 : 2 + ((label - 3) % (colours.length - 2))];
-  const object = { label, box: null, beta: 0, name: "", colour, ...like };
+  const object = { label, box: null, beta: 0, name: "", colour, clicks: [], ...like };
   return { ...sketch, objects: [...sketch.objects, object] };
 }
 

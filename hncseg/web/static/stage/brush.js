@@ -1,6 +1,6 @@
 // The gesture that adds a stroke. Like every gesture, it takes points on the stage.
 
-import { BACKGROUND, ERASER } from "../model/sketch.js";
+import { BACKGROUND, ERASER, withStroke } from "../model/sketch.js";
 
 export const BRUSHES = ["object", "background", "eraser"];
 const MIN_WIDTH = 1.5; // in pixels of the picture: a thinner dab could miss every pixel's centre
@@ -15,7 +15,7 @@ export function brush(work, viewport, start, tool, size) {
   const rim = label === ERASER ? brushWidth(SLIVER, viewport) : 0;
   let stroke = { label, width: brushWidth(size, viewport), points: [], rim };
   let last;
-  const sketch = () => ({ ...work.sketch, strokes: [...work.sketch.strokes, stroke] });
+  const sketch = () => withStroke(work.sketch, stroke);
   // An undo during the stroke may have taken its object away.
   const isSound = () => tool !== "object" || work.sketch.objects.some((o) => o.label === label);
 
