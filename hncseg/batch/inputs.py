@@ -81,20 +81,20 @@ def find_inputs(names: Sequence[str]) -> Listing:
         if name not in (STDIO, "") and Path(name).is_dir():
             count = len(listing.images) + len(listing.faults)
             listing.add_folder(name)
-            roots.append(_normal(name))
+            roots.append(os.path.abspath(name))  # noqa: PTH100 (resolve would follow links)
             if len(listing.images) + len(listing.faults) == count:
                 listing.faults.append(Report.failure(name, "there is no image in this folder"))
         else:
             listing.images.append(Input(name))
-    unique: dict[Path, Input] = {}
+    unique: dict[tuple[str, str], Input] = {}  # as text, which is far quicker than paths
     for image in listing.images:
-        unique.setdefault(_normal(image.name), image)
+        unique.setdefault(os.path.split(os.path.abspath(image.name)), image)  # noqa: PTH100
     homes = defaultdict(set)
-    for path, image in unique.items():
-        homes[image.place, stem_of(path.name).casefold()].add(path.parent)
+    for (folder, name), image in unique.items():
+        homes[image.place, stem_of(name).casefold()].add(folder)
     if len(roots) > 1 or any(len(folders) > 1 for folders in homes.values()):
-        top = os.path.commonpath([*roots, *(path.parent for path in unique)])
-        unique = {p: replace(each, place=p.parent.relative_to(top)) for p, each in unique.items()}
+        top = os.path.commonpath([*roots, *(folder for folder, _ in unique)])
+        unique = {p: replace(each, place=Path(p[0]).relative_to(top)) for p, each in unique.items()}
     listing.images = list(unique.values())
     return listing
 
@@ -104,7 +104,7 @@ def output_stems(images: Sequence[Input], stems_in: Callable[[Path], Set[str]]) 
 
     An input keeps that longer stem once it is among the `stems_in` its place, also when run alone.
     """
-    names = ["stdin" if image.name == STDIO else image.path.name for image in images]
+    names = ["stdin" if image.name == STDIO else os.path.basename(image.name) for image in images]  # noqa: PTH119
     stems = [
         name if name in stems_in(image.place) else stem_of(name)
         for image, name in zip(images, names, strict=True)
@@ -120,7 +120,3 @@ def output_stems(images: Sequence[Input], stems_in: Callable[[Path], Set[str]]) 
 
 def _is_pipe(entry: os.DirEntry[str]) -> bool:
     return not entry.is_file(follow_symlinks=False) and Path(entry).is_fifo()
-
-
-def _normal(name: str) -> Path:
-    return Path(os.path.abspath(name))  # noqa: PTH100 (resolve would follow links)

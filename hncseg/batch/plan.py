@@ -93,7 +93,11 @@ class LazyPlan:
 
     def guarded(self, outputs: Outputs) -> Outputs:
         """Protect the inputs from these outputs."""
-        return _guarded(outputs, set(map(_folded, names_in(outputs.home))), self._inputs)
+        present = set(map(_folded, names_in(outputs.home)))
+        is_clear = present.isdisjoint(
+            map(_folded, outputs.names(*outputs.kinds, *outputs.optional))
+        )
+        return outputs if is_clear else _guarded(outputs, present, self._inputs)
 
     @cached_property
     def _inputs(self) -> set[Identity | None]:

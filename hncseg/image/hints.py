@@ -112,12 +112,13 @@ class Hints:
                 f"the scribbles are {size_text(given.shape)}, but the image is {size_text(shape)}"
             )
         highest = MOST_LABELS if many_labels else BACKGROUND
-        in_range = given.dtype.kind in "biuf" and given.min() >= 0 and given.max() <= highest
+        top = given.max() if given.dtype.kind in "biuf" else np.inf
+        in_range = top <= highest and (given.dtype.kind in "bu" or given.min() >= 0)
         if not in_range or (given.dtype.kind == "f" and (given % 1).any()):
             if many_labels:
                 raise InputError(f"scribbles must be 0 (no mark) or labels from 1 to {highest}")
             raise InputError("scribbles must be 0 (no mark), 1 (object) or 2 (background)")
-        if not given.any():
+        if not top:
             raise InputError("the scribbles are blank")
         return given.astype(np.uint8, order="C")
 

@@ -17,6 +17,7 @@ from hncseg.image.grid.window import Window, bounds, sizes_of
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import BACKGROUND, OBJECT, UNMARKED, Hints, MarkedObject, as_typed
 from hncseg.image.picture import Picture
+from hncseg.image.remembering import Latest
 from hncseg.image.result import Segmentation
 
 if TYPE_CHECKING:
@@ -97,9 +98,9 @@ class Objects:
 
     def __init__(self, picture: Picture, pose: Callable[[Hints], Posed]) -> None:
         self._picture, self._pose = picture, pose
-        self._posed: dict[Own, Posed] = {}
-        self._claims: dict[Own, tuple[WorkingGrid, Mask]] = {}
-        self._found: dict[tuple[Own, float], Found] = {}
+        self._posed = Latest[Own, "Posed"](2)  # each holds arrays of the picture's size
+        self._claims = Latest[Own, tuple[WorkingGrid, Mask]](REMEMBERED)
+        self._found = Latest[tuple[Own, float], Found](REMEMBERED)
 
     def __call__(self, hints: Hints) -> Segmentation:
         """Label the objects in the order given. A pixel that several claim goes by merit."""
@@ -147,7 +148,7 @@ class Objects:
             mask, sure = result.mask[window].copy(), result.confidence or 0.0
             return Found(window, mask, grid, odds, sure, result.criterion)
 
-        return _remembered(self._found, (own, beta), find, REMEMBERED)
+        return self._found.get((own, beta), find)
 
     def _own(self, cast: Cast, number: int) -> Own | None:
         """Without marks or a box, only the first object is what stands out."""
@@ -158,9 +159,7 @@ class Objects:
         others = (cast.owners >= 0) & (cast.owners != number)
         if not others.any():
             return alone
-        grid, cells = _remembered(
-            self._claims, alone, lambda: self._posed_for(alone).claim(), REMEMBERED
-        )
+        grid, cells = self._claims.get(alone, lambda: self._posed_for(alone).claim())
         at = np.unravel_index(cast.places[others], shape)
         sides = zip(at, grid.window, grid.shape, grid.sizes, strict=True)
         cell = [(along - side.start) * count // size for along, side, count, size in sides]
@@ -176,7 +175,7 @@ class Objects:
             lone = [MarkedObject(clicks=own.clicks)]
             return self._pose(Hints((), (), own.box, marks, objects=lone, is_one_of_several=True))
 
-        return _remembered(self._posed, own, pose, 2)  # each holds arrays of the picture's size
+        return self._posed.get(own, pose)
 
 
 def _claim(labels: Integers, label: int, found: dict[int, Found]) -> None:
@@ -196,14 +195,3 @@ def _claim(labels: Integers, label: int, found: dict[int, Found]) -> None:
 def _within(places: tuple[Integers, ...], window: Window) -> Mask:
     sides = zip(places, window, strict=True)
     return np.all([(at >= side.start) & (at < side.stop) for at, side in sides], axis=0)
-
-
-def _remembered[Key, Value](
-    known: dict[Key, Value], key: Key, make: Callable[[], Value], most: int
-) -> Value:
-    """Keep the latest used. A cached method would tie the arrays up until a collection."""
-    value = known.pop(key, None) or make()
-    known[key] = value
-    for oldest in list(known)[:-most]:
-        known.pop(oldest, None)
-    return value

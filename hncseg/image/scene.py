@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from hncseg.image.grid.window import Window, seen_from, sizes_of, whole, widened
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.hints import Marks
 from hncseg.image.picture import Picture
+from hncseg.image.remembering import Latest
 from hncseg.options import GraphOptions
 
 
@@ -26,9 +27,9 @@ class Scene:
     original: Picture
     area: Window
     options: GraphOptions
-    _latest: list[tuple[WorkingGrid | None, Colours | None]] = field(
-        default_factory=lambda: [(None, None)], init=False
-    )
+    # What evidence has measured without any marks. It must not refer to the scene.
+    measured: Latest[object, Any] = field(default_factory=lambda: Latest(4), init=False)
+    _colours: Latest[WorkingGrid, Colours] = field(default_factory=Latest, init=False)
 
     @classmethod
     def of(cls, picture: Picture, options: GraphOptions) -> Self:
@@ -92,11 +93,9 @@ class Scene:
 
     def colours(self, grid: WorkingGrid) -> Colours:
         """Return a grid's colours. The latest are kept, since several stages ask for them."""
-        latest, colours = self._latest[0]
-        if latest != grid or colours is None:
-            colours = Colours(nearest_known(self.means(grid), self.present(grid)), self.is_rgb)
-            self._latest[0] = grid, colours
-        return colours
+        return self._colours.get(
+            grid, lambda: Colours(nearest_known(self.means(grid), self.present(grid)), self.is_rgb)
+        )
 
     def means(self, grid: WorkingGrid, which: Integers | None = None) -> Floats:
         """Return the mean tones, from 0 to 1, of each cell's valid pixels; 0 if it has none."""

@@ -64,6 +64,9 @@ class Listing:
                 own = self._found.setdefault(folder, {}).setdefault(match[1], [])
                 own.append((page, folder / match[0]))
 
+    def __bool__(self) -> bool:
+        return bool(self._found)
+
     def of(self, picture: Path) -> list[tuple[int | None, Path]]:
         """Return a picture's, each with its page."""
         found = self._found.items()

@@ -72,6 +72,8 @@ def read_earlier(document: Document, blank: Caption, lessons: Lessons | None) ->
         objects = [each for each in caption.objects if each.label != BACKGROUND]
         strays = {*caption.drawn} - {BACKGROUND, *(each.label for each in objects)}
         objects += [MarkedObject(label, colour=_colour(label)) for label in sorted(strays)]
+    if document.job.options.get("instances") and (len(objects) != 1 or objects[0].box):
+        raise InputError("they have a box or several objects; open them without --instances")
     caption = replace(caption, objects=tuple(objects), classes=bool(lessons))
     sketch = Sketch(Drawing(caption.encode(labels) if caption.drawn else None), caption)
     is_own = caption.picture == document.fingerprint

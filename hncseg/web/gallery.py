@@ -17,6 +17,7 @@ from hncseg.io.caption import Caption
 from hncseg.io.raster import Raster
 from hncseg.pipeline.job import HintSources, Job
 from hncseg.pipeline.provenance import Recipe
+from hncseg.pipeline.records import record_of
 from hncseg.web.activity import Activity
 from hncseg.web.disk import Disk, confidence_of
 from hncseg.web.document import Document, Pages, fingerprint_of
@@ -119,13 +120,19 @@ class Gallery:
         homes, drafts, disk = self.homes(), self.drafts.listing(), Disk(self.template.outputs)
         found = {}
         for number in numbers:
-            jobs = [*homes.pages(number).values()]
-            jobs = jobs or ([homes.find(number)] if homes.has_traces(number) else [])
-            if (has_draft := bool(drafts.of(self.plan.images[number].path))) or jobs:
-                sure = [each for each in map(confidence_of, jobs) if each is not None]
+            jobs, is_saved = [*homes.pages(number).values()], False
+            if not jobs and (result := homes.plain_result(number)):
+                record = record_of(result, quick=True)
+                sure = [record and record.scores.get("confidence")]
+            else:
+                jobs = jobs or ([homes.find(number)] if homes.has_traces(number) else [])
+                sure = [*map(confidence_of, jobs)]
                 is_saved = bool(jobs) and all(map(disk.is_saved, jobs))
-                state = "draft" if has_draft else "saved" * is_saved
-                found[number] = {"state": state, "confidence": min(sure, default=None)}
+            if (has_draft := drafts and drafts.of(self.plan.images[number].path)) or sure:
+                found[number] = {
+                    "state": "draft" if has_draft else "saved" * is_saved,
+                    "confidence": min((each for each in sure if each is not None), default=None),
+                }
         return found
 
     def _job(self, number: int) -> Job:

@@ -4,10 +4,12 @@ A folder's subfolders are mirrored and like stems keep their suffix, but a file 
 goes straight in. Each page of a stack has a subfolder, unless `--page` chose it.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from copy import replace
 from functools import cache
+from itertools import product
 from pathlib import Path, PurePath
 
 from hncseg.batch.plan import LazyPlan, names_in
@@ -39,6 +41,7 @@ class Homes:
     def __init__(self, plan: LazyPlan, top: Outputs) -> None:
         self._plan, self._top = plan, top
         self._names = cache(lambda place: set(names_in(top.home / place)))
+        self._places = cache(self._places_for)
         self._paged = cache(lambda place: _page_folders(names_in(top.home / place)))
 
     def find(self, number: int, fingerprint: str | None = None) -> Job:
@@ -76,15 +79,25 @@ class Homes:
         """Tell, quickly, whether there may be any work."""
         return any(self._traces(*each) for each in self._choices(number))
 
+    def plain_result(self, number: int) -> Path | None:
+        """Return, quickly, the mask or labels of a picture that only a batch has worked on."""
+        place, stem = next(self._choices(number))
+        traces = self._traces(place, stem)
+        is_plain = traces and not traces[0].endswith(TRACES[0])
+        return self._top.home.joinpath(place, traces[-1]) if is_plain else None
+
     def _choices(self, number: int) -> Iterator[tuple[PurePath, str]]:
         """Give the places and stems that it may have had, and first those that it has now."""
         image = self._plan.images[number]
         yield image.place, self._plan.stems[number]
-        folders = image.path.parent.parts[1:]
-        for depth in range(len(folders) + 1):
-            if depth == len(folders) or folders[depth] in self._names(PurePath()):
-                for stem in stem_of(image.name), image.path.name:
-                    yield PurePath(*folders[depth:]), stem
+        stems = stem_of(image.name), os.path.basename(image.name)  # noqa: PTH119 (far quicker)
+        yield from product(self._places(os.path.dirname(image.name)), stems)  # noqa: PTH120
+
+    def _places_for(self, folder: str) -> list[PurePath]:
+        """Return the ends of a folder's path that are folders in the output too."""
+        parts = Path(folder).absolute().parts[1:]
+        ends = (PurePath(*parts[depth:]) for depth in range(len(parts) + 1))
+        return [end for end in ends if self._names(end)]
 
     def _traces(self, place: PurePath, stem: str) -> list[str]:
         return [stem + ending for ending in TRACES if stem + ending in self._names(place)]

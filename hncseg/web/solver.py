@@ -11,6 +11,7 @@ from hncseg.arrays import Array, Floats
 from hncseg.image.hints import Hints
 from hncseg.image.modes.object import ObjectMode
 from hncseg.image.objects import Cast, Objects
+from hncseg.image.remembering import Latest
 from hncseg.image.result import Segmentation
 from hncseg.image.scene import Scene
 from hncseg.image.segment import Posed, segment_picture
@@ -41,8 +42,7 @@ class Solver:
         self.document, self.job, self._teacher = document, job, teacher
         self.raster = as_chosen(document.raster, job.reading)
         self.has_answered = False
-        self._chain: tuple[object, ObjectChain] | None = None
-        self._solved: tuple[object, Solved] | None = None
+        self._chains, self._solved = Latest[object, ObjectChain | None](), Latest[object, Solved]()
         self._turn, self._refining = 0, threading.Lock()
 
     def levels(self, sketch: Sketch, number: int) -> Floats:
@@ -80,30 +80,28 @@ class Solver:
             if not (classifier := self._teacher.classifier(job, picture, strokes, caption)):
                 return None
             job = replace(job, options={**job.options, "examples": classifier})
-        key, latest = (sketch, job.options.get("examples")), self._solved
-        if latest is None or latest[0] != key:
+
+        def solve() -> Solved:
             hints = hints_of(job, strokes if caption.drawn else None, caption)
             settings = load_settings(job) if self._teacher else self._settings
-            finder = self._objects if hints.are_several else None
-            result = segment_picture(picture, hints, settings, finder)
-            self._solved = latest = key, Solved(strokes, caption, job, hints, result)
-        return latest[1]
+            result = segment_picture(
+                picture, hints, settings, self._objects if hints.are_several else None
+            )
+            return Solved(strokes, caption, job, hints, result)
+
+        return self._solved.get((sketch, job.options.get("examples")), solve)
 
     def _chain_of(self, sketch: Sketch, number: int) -> ObjectChain | None:
-        objects, latest = sketch.caption.objects, self._chain
-        key = sketch.drawing, [(each.label, each.box, each.clicks) for each in objects], number
-        if latest is None or latest[0] != key:
-            hints = self._hints(sketch)
-            if not hints.are_several:
-                posed = self._pose(hints)
-            elif number >= len(objects) or not (
-                found := self._objects.posed(Cast.of(hints, self.raster.shape), number)
-            ):
-                return None
-            else:
-                posed = found
-            self._chain = latest = key, ObjectChain(posed)
-        return latest[1]
+        def chain() -> ObjectChain | None:
+            if not (hints := self._hints(sketch)).are_several:
+                return ObjectChain(self._pose(hints))
+            posed = self._objects.posed(Cast.of(hints, self.raster.shape), number)
+            return ObjectChain(posed) if posed else None
+
+        if number >= len(sketch.caption.objects):
+            return None
+        cuts = tuple((each.label, each.box, each.clicks) for each in sketch.caption.objects)
+        return self._chains.get((sketch.drawing, cuts, number), chain)
 
     def _hints(self, sketch: Sketch) -> Hints:
         return hints_of(self.job, self.document.scribbles(sketch.drawing), sketch.caption)

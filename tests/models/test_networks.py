@@ -13,7 +13,11 @@ from PIL import Image, ImageDraw
 import hncseg as library
 from hncseg.errors import HncsegError
 from hncseg.image.features.networks.checkpoints import folders_of
+from hncseg.image.hints import Hints, MarkedObject
+from hncseg.image.picture import Picture
+from hncseg.image.segment import segment_picture
 from hncseg.metrics.objects import iou
+from hncseg.options import Settings
 from tests.pictures import load, sample_photo, save, tree
 
 pytestmark = pytest.mark.models
@@ -173,3 +177,14 @@ def test_tokens_join_the_features_of_examples_in_a_wider_picture(tmp_path, coffe
     assert json.loads(command(wide, *options, "--json").stdout)["status"] == "ok"
     twice = np.hstack([strokes, strokes[:, ::-1]])
     assert (load(tmp_path / "l.png") == twice)[twice > 0].mean() > 0.95
+
+
+def test_dabs_are_taken_as_clicks_in_order():
+    photo = sample_photo("astronaut.jpg")
+    picture, settings = Picture(photo), Settings.from_keywords(model="fast")
+    clicks, strokes = ((180, 90), (120, 280), (330, 60)), np.zeros((400, 400), np.uint8)
+    for count, (x, y) in enumerate(clicks, 1):
+        strokes[y - 3 : y + 4, x - 3 : x + 4] = 1
+        hints = Hints.of_objects([MarkedObject(clicks=clicks[:count])], strokes)
+        mask = segment_picture(picture, hints, settings).mask
+        assert iou(mask, library.segment(photo, fg=clicks[:count], model="fast").mask) > 0.9

@@ -51,9 +51,10 @@ class Photo:
     @cached_property
     def appearance(self) -> Appearance:
         """The window's superpixels."""
-        return Appearance.of(self.scene, self.grid)
+        return self.scene.measured.get(self.grid, lambda: Appearance.of(self.scene, self.grid))
 
     @cached_property
     def prior(self) -> Floats:
         """Their log odds before any click or stroke."""
-        return enclosure_odds(self.appearance, self.box)
+        key = self.grid, self.box
+        return self.scene.measured.get(key, lambda: enclosure_odds(self.appearance, self.box))

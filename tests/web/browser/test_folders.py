@@ -114,3 +114,16 @@ def test_a_result_of_other_options_is_told_apart_and_can_be_seen(serve, new_page
     assert in_mask(editor, LEFT, RIGHT) == [True, True]
     editor.button("Show it").click()
     assert in_mask(editor, LEFT, RIGHT) == [True, False]
+
+
+def test_any_picture_of_a_large_folder_can_be_chosen(serve, new_page):
+    Path("in").mkdir()
+    for number in range(1, 401):
+        Path(f"in/{number}.png").symlink_to("../scene.png")
+    editor = Editor(new_page(), serve("in"))
+    editor.page.focus("#pictures")
+    editor.page.select_option("#pictures", label="399.png")
+    editor.arrive("399.png")
+    editor.page.keyboard.press("n")
+    editor.arrive("400.png")
+    expect(editor.page.locator("#pictures")).to_have_text("400.png")

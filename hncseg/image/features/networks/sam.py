@@ -12,6 +12,7 @@ from transformers import Sam2Config, Sam2Model
 from hncseg.arrays import Array, Floats
 from hncseg.errors import HncsegError
 from hncseg.image.features.networks.loading import as_input, loaded, reading
+from hncseg.image.remembering import Latest
 
 ANSWERS = 4  # masks for each prompt
 REMEMBERED = 40  # answers, of up to a megabyte each
@@ -34,7 +35,7 @@ class Encoding:
 
     network: Any
     maps: list[Any]
-    _answers: dict[object, Masks] = field(default_factory=dict)
+    _answers: Latest[object, Masks] = field(default_factory=lambda: Latest(REMEMBERED))
 
     def masks(
         self, inside: Floats, outside: Floats, box: Floats | None, earlier: Floats | None = None
@@ -46,10 +47,7 @@ class Encoding:
         """
         prompt = inside, outside, box, earlier
         key = tuple(None if each is None else each.tobytes() for each in prompt)
-        if len(self._answers) > REMEMBERED:
-            self._answers.clear()
-        answer = self._answers[key] = self._answers.get(key) or self._decoded(*prompt)
-        return answer
+        return self._answers.get(key, lambda: self._decoded(*prompt))
 
     def _decoded(
         self, inside: Floats, outside: Floats, box: Floats | None, earlier: Floats | None

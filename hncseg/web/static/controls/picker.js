@@ -4,6 +4,7 @@ import * as api from "../api.js";
 import { clamp } from "../clamp.js";
 import { $, setText } from "../dom.js";
 
+const LONG_LIST = 300; // which is only filled in while it has the focus, as it is slow to lay out
 const MARKS = { saved: "✓ ", draft: "✎ " };
 
 export class Picker {
@@ -21,7 +22,11 @@ export class Picker {
     this.#order = [...folder.names.keys()];
     const isLone = folder.names.length === 1;
     $("pictures").disabled = $("previous").hidden = $("next").hidden = isLone;
-    $("pictures").onchange = () => go({ number: Number($("pictures").value) });
+    $("pictures").onchange = () => {
+      go({ number: Number($("pictures").value) });
+      if (folder.names.length > LONG_LIST) $("stage").focus();
+    };
+    $("pictures").onfocus = $("pictures").onblur = () => this.#list();
     $("previous").onclick = () => this.step(-1);
     $("next").onclick = () => this.step(1);
     $("review").onclick = () => {
@@ -55,7 +60,7 @@ export class Picker {
     this.#work = work;
     const [{ number }, count] = [this.address, this.#order.length];
     const place = this.#order.indexOf(number);
-    if ($("pictures").selectedIndex !== place) $("pictures").selectedIndex = place;
+    if ($("pictures").value !== `${number}`) this.#list();
     $("pictures").title = this.#folder.names[number];
     $("previous").disabled = place === 0;
     $("next").disabled = place === count - 1;
@@ -78,7 +83,7 @@ export class Picker {
     if (!found) return;
     const numbers = only === undefined ? this.#order : [only];
     for (const number of numbers) this.#standings[number] = found[number];
-    this.#label(only);
+    this.#list();
     const rated = Object.values(this.#standings).filter((each) => each?.confidence != null);
     $("review").hidden = rated.length < 2 && !this.#folder.review;
   }
@@ -91,16 +96,25 @@ export class Picker {
     };
     this.#order = [...this.#folder.names.keys()].sort((a, b) => isReview && rank(a) - rank(b));
     $("review").ariaPressed = isReview;
-    const options = new DocumentFragment();
-    for (const number of this.#order) options.append(new Option(this.#text(number), number));
-    $("pictures").replaceChildren(options);
+    this.#list();
     this.show(this.#work);
   }
 
-  #label(only) {
-    const { options } = $("pictures");
-    const own = only === undefined ? [...options] : [options[this.#order.indexOf(only)]];
-    for (const option of own) setText(option, this.#text(option.value));
+  /** Options are changed in place, so that an open list stays as it is. */
+  #list() {
+    const [list, { number }] = [$("pictures"), this.address];
+    const isWhole = this.#order.length <= LONG_LIST || document.activeElement === list;
+    const numbers = isWhole ? this.#order : [number];
+    if (list.length !== numbers.length) {
+      const options = new DocumentFragment();
+      for (const _ of numbers) options.append(new Option());
+      list.replaceChildren(options);
+    }
+    [...list.options].forEach((option, k) => {
+      if (option.value !== `${numbers[k]}`) option.value = numbers[k];
+      setText(option, this.#text(numbers[k]));
+    });
+    list.value = number;
   }
 
   /** The file's name leads, so that no long path pushes it out of sight. */

@@ -15,9 +15,16 @@ export class Keys {
     stage.addEventListener("pointerdown", () => this.finish("end"), { capture: true });
     // Sights are shown to whoever last used the keys, even if a mouse rests over the stage.
     stage.addEventListener("pointermove", () => stage.classList.remove("keyed"));
-    addEventListener("keyup", ({ key }) => {
-      if (key in ARROWS || ["Tab", "Enter"].includes(key)) stage.classList.add("keyed");
-    });
+    addEventListener(
+      "keydown",
+      ({ key, ctrlKey, metaKey }) => {
+        const isOurs = key in ARROWS || key === "Tab" || (key === "Enter" && !ctrlKey && !metaKey);
+        if (isOurs && (key === "Tab" || document.activeElement === stage)) {
+          stage.classList.add("keyed");
+        }
+      },
+      { capture: true },
+    );
   }
 
   /** End the gesture in progress with "end" or "cancel". */

@@ -32,7 +32,7 @@ export function drawMasks(context, matrix, work, look) {
     context.globalAlpha = 1;
   }
   for (const { path, colour, isSelected } of parts.sort((a, b) => a.isSelected - b.isSelected)) {
-    stroke(context, path, 3.5, "#000a");
+    if (work.folder.mode !== "classes") stroke(context, path, 3.5, "#000a");
     stroke(context, path, 1.5, isLone || isSelected ? "white" : colour);
   }
 }

@@ -24,6 +24,8 @@ export class Stage {
     $("zoom-in").onclick = () => this.viewport.zoom(ZOOM_STEP);
     $("zoom-out").onclick = () => this.viewport.zoom(1 / ZOOM_STEP);
     $("fit").onclick = () => this.viewport.fit();
+    $("bare").ariaPressed = false;
+    $("bare").onclick = () => ($("bare").ariaPressed = $("bare").ariaPressed !== "true");
     $("ramp").style.background = `linear-gradient(to right, ${STOPS})`;
   }
 
