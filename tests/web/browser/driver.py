@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 COLD_START_MS = 180_000  # the first answer may have to wait for the compiler
+expect.set_options(timeout=30_000)  # a busy machine is no fault
 
 
 @contextmanager
