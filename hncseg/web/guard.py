@@ -1,9 +1,12 @@
 """Keeping other users of this machine, and other sites in this browser, out of the editor."""
 
 import secrets
+from contextlib import closing
+from typing import cast
 
 from flask import Flask, abort, redirect, request
 from werkzeug import Response
+from werkzeug.wsgi import FileWrapper
 
 HOST = "127.0.0.1"
 MAX_REQUEST_BYTES = 8 * 2**20  # half a million points of strokes
@@ -57,5 +60,8 @@ class Guard:
 
 
 def _restricted(response: Response) -> Response:
+    if response.direct_passthrough:  # Werkzeug leaves a file open if the browser hangs up
+        with closing(cast(FileWrapper, response.response)) as file:
+            response.data = b"".join(file)
     response.headers.update(HEADERS)
     return response

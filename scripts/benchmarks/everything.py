@@ -65,7 +65,7 @@ def time_command(words):
     start, pipe = time.perf_counter(), subprocess.PIPE
     editor = subprocess.Popen([*HNCSEG, *words, "--no-browser"], stdout=pipe, stderr=pipe)
     address = editor.stdout.readline().decode().strip()
-    urlopen(address.replace("?token=", "") + "/pictures/0/image").read()
+    urlopen(address.replace("?token=", "") + "/pictures/0").read()
     seconds = time.perf_counter() - start
     editor.terminate()
     return seconds, os.wait4(editor.pid, 0)[2].ru_maxrss / 1024
