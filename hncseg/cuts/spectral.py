@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 from hncseg.arrays import Floats, Integers, Mask
 from hncseg.cuts.best import required
 from hncseg.cuts.criteria import Criterion, Cut
-from hncseg.cuts.eigensolvers import SHIFT, Pencil
+from hncseg.cuts.eigensolvers import Pencil
 from hncseg.cuts.nested import NestedSets
 from hncseg.cuts.problem import Problem, weights_of_nodes
 from hncseg.errors import InputError
 from hncseg.flow.network import SINK, SOURCE
 from hncseg.graph import Graph
+from hncseg.options import DEFAULT_MIN_SHARE
 
 WIDEST_BLOCK = 4000  # of dense factors that still take only seconds
 
@@ -61,15 +62,23 @@ def fiedler(
         raise InputError("the spectral method needs at least two nodes with weight")
     unit = degrees.sum() / q.sum() or 1.0  # of λ
     pencil = Pencil.of(graph, unit * q)
-    y = pencil.by_factors() if factored else pencil.by_iteration()
+    y = _best_to_round(graph, q, pencil.by_factors()) if factored else pencil.by_iteration()
     y /= y[np.abs(y).argmax()]
     steps = y[graph.u] - y[graph.v]
     value = graph.weights @ steps**2 / (q @ y**2)
     flows, n = graph.weights * steps, graph.n_nodes
     misfit = np.bincount(graph.u, flows, n) - np.bincount(graph.v, flows, n) - value * q * y
     residual = np.abs(misfit).max() / np.abs(pencil.mass * y).max()
-    # Among eigenvalues within the tolerance of the shift, the solver cannot tell the lowest.
-    return Fiedler(y, float(value) if value > unit * SHIFT else 0.0, float(residual))
+    return Fiedler(y, 0.0 if pencil.is_below_shift(y) else float(value), float(residual))
+
+
+def _best_to_round(graph: Graph, q: Floats, vectors: list[Floats]) -> Floats:
+    """Of vectors that are equally right, return the one whose sweep gives the best balanced cut."""
+    if len(vectors) == 1:
+        return vectors[0]
+    problem = Problem.checked(graph, None, None, q)
+    rule = Criterion("q-normalized", min_share=DEFAULT_MIN_SHARE)
+    return min(vectors, key=lambda y: cut.value if (cut := sweep(problem, rule, y)) else np.inf)
 
 
 def fills_in(graph: Graph) -> bool:

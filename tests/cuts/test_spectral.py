@@ -62,11 +62,11 @@ def test_components_are_parted_without_a_cut():
 
 
 def test_an_eigensolver_that_runs_out_of_iterations_says_so(monkeypatch):
-    monkeypatch.setattr(eigensolvers, "SHIFT", 1e3)  # which crowds all the eigenvalues together
+    monkeypatch.setattr(eigensolvers, "BASIS", 2)
     monkeypatch.setattr(eigensolvers, "TOLERANCE", 1e-15)
     monkeypatch.setattr(eigensolvers, "MOST_RESTARTS", 1)
     with pytest.raises(hncseg.ConvergenceError):
-        hncseg.fiedler(picture_problem(0)[0])
+        hncseg.fiedler(picture_problem(0, alpha=1)[0])
 
 
 def test_an_iteration_that_stops_short_says_so(monkeypatch):
@@ -99,3 +99,11 @@ def test_only_a_large_network_fills_in():
     network = hncseg.Graph.from_edges(n, *rng.integers(n, size=(2, 8 * n)), np.ones(8 * n))
     picture, _, _ = picture_problem(0, size=(100, 120))
     assert list(map(fills_in, (tree, picture, network))) == [False, False, True]
+
+
+def test_a_tree_has_the_eigenvalue_of_a_dense_solver():
+    nodes = np.arange(1, 1500)
+    graph = hncseg.Graph.from_edges(1500, nodes, (nodes - 1) // 3, 1 + nodes % 5)
+    degrees = np.diag(graph.degrees)
+    expected = linalg.eigh(degrees - graph.to_scipy(), degrees, eigvals_only=True)[1]
+    assert hncseg.fiedler(graph).value == pytest.approx(expected, rel=1e-6)
