@@ -22,6 +22,7 @@ from typing import Any, cast
 import numba
 import platformdirs
 from numba.core import caching, event, serialize
+from numba.core.runtime.nrt import rtsys
 
 _PACKAGE = Path(__file__).parent
 # Wrappers and rewrites that nothing here uses would only take time to compile.
@@ -102,7 +103,9 @@ class _MendingCache(caching.FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # Numba would first load all that it needs to compile, which is a fifth of a command.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
             try:
                 self.flush()

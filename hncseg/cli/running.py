@@ -11,16 +11,12 @@ from typing import Any, NamedTuple
 
 import click
 
-from hncseg.batch.hints import BatchHints
 from hncseg.batch.inputs import find_inputs
-from hncseg.batch.plan import plan
-from hncseg.batch.run import run_plan
 from hncseg.batch.threads import use_one_thread
 from hncseg.cli.console import Console, printable
 from hncseg.cli.options import Batch, Output
 from hncseg.errors import InputError, OptionError
 from hncseg.extras import require_extra
-from hncseg.io.lists import read_file_list
 from hncseg.options import Settings
 from hncseg.pipeline.job import (
     MASK_SUFFIXES,
@@ -91,7 +87,11 @@ def run_batch(
 
     `describe` words a result for people.
     """
-    use_one_thread()
+    use_one_thread()  # before these load NumPy
+    from hncseg.batch.hints import BatchHints
+    from hncseg.batch.plan import plan
+    from hncseg.batch.run import run_plan
+
     _check(template, batch)
     listing = find_inputs(_all_names(names, batch))
     if output.quiet:
@@ -165,6 +165,8 @@ def _fetch_networks(template: Job, batch: Batch) -> None:
 
 
 def _all_names(names: Sequence[str], batch: Batch) -> list[str]:
+    from hncseg.io.lists import read_file_list
+
     if batch.files_from is None:
         if not names:
             raise click.UsageError("Give a file, a folder, - or --files-from.")

@@ -61,7 +61,7 @@ def time_call(call, inputs):
 def time_command(words):
     """Return a command's seconds and peak MiB; for the editor, until it has opened its picture."""
     if words[0] != "edit":
-        return measure(*HNCSEG, *words, *["--quiet"] * (words[0] != "evaluate"))
+        return measure(*HNCSEG, *words, *["--quiet", "--overwrite"] * (words[0] != "evaluate"))
     start, pipe = time.perf_counter(), subprocess.PIPE
     editor = subprocess.Popen([*HNCSEG, *words, "--no-browser"], stdout=pipe, stderr=pipe)
     address = editor.stdout.readline().decode().strip()
@@ -109,7 +109,7 @@ def first_run(command, inputs):
     with tempfile.TemporaryDirectory() as cache:
         start = time.perf_counter()
         with subprocess.Popen(
-            [*HNCSEG, *words_of(command, inputs)],
+            [*HNCSEG, *words_of(command, inputs), "--overwrite"],
             env=os.environ | {"NUMBA_CACHE_DIR": cache},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from hncseg.batch.threads import THREAD_LIMITS
 from hncseg.cli.main import COMMANDS
 from tests.pictures import disc, save
 
@@ -33,3 +34,17 @@ def test_help_goes_into_a_pipe_on_windows(name):
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     run = subprocess.run(command, capture_output=True, env=environment)
     assert (run.returncode, run.stderr) == (0, b"") and b"--help" in run.stdout
+
+
+@pytest.mark.parametrize("command", ["segment", "compare", "breakpoints"])
+def test_linear_algebra_keeps_to_one_thread(tmp_path, command):
+    """Or workers would fight for the cores, and sums be rounded by their number."""
+    script = (
+        "import sys, threadpoolctl; from hncseg.cli.main import main\n"
+        "main(sys.argv[1:], standalone_mode=False)\n"
+        "print({each['num_threads'] for each in threadpoolctl.threadpool_info()})"
+    )
+    words = [command, save(tmp_path / "a.png"), "-q", "-o", tmp_path]
+    unset = {name: value for name, value in os.environ.items() if name not in THREAD_LIMITS}
+    done = subprocess.run([sys.executable, "-c", script, *words], env=unset, capture_output=True)
+    assert done.stdout.split()[-1] == b"{1}"
