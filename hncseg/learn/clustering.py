@@ -20,6 +20,7 @@ from hncseg.learn.gaussian import check_epsilon, gaussian_edges, usual_distance
 from hncseg.learn.neighbors import nearest_others
 from hncseg.learn.pairs import NEIGHBOR_GRAPHS, arc_graph, fit_pairing
 from hncseg.learn.sparse import SparseGrid
+from hncseg.learn.threads import sleeping_threads
 from hncseg.options import check_range
 
 # An edge of the usual length for its two ends weighs exp(−SHARPNESS). Higher follows thin
@@ -56,8 +57,14 @@ class HNCClustering(ClusterMixin, BaseEstimator):
     labels_ : ndarray
         Each row's cluster, from 0, the largest first.
     n_clusters_ : int
+        How many were found.
     cut_values_ : ndarray
         What each split added to the normalized cut. A jump suggests where to stop.
+
+    References
+    ----------
+    .. [1] D. S. Hochbaum, "Polynomial time algorithms for ratio regions and a variant of
+           normalized cut", IEEE TPAMI 32(5), 2010.
 
     Examples
     --------
@@ -82,8 +89,14 @@ class HNCClustering(ClusterMixin, BaseEstimator):
         self.n_neighbors = n_neighbors
         self.random_state = random_state
 
+    @sleeping_threads()
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster the rows of `X`; `y` is ignored."""
+        """Cluster the rows of `X`; `y` is ignored.
+
+        Returns
+        -------
+        self
+        """
         check_range("n_clusters", self.n_clusters, 1)
         check_range("min_share", self.min_share, 0, 0.5)
         frame = as_frame(self, X, reset=True)
@@ -112,6 +125,7 @@ class HNCClustering(ClusterMixin, BaseEstimator):
         return tags
 
 
+@sleeping_threads()
 def row_graph(
     X: Any,
     graph: str | SparseGrid = "neighbors",
@@ -122,12 +136,13 @@ def row_graph(
 ) -> Graph:
     """Return the graph whose nodes are the rows of an array or a data frame.
 
-    Attributes are scaled to [0, 1].
+    Attributes are scaled to [0, 1]. Unless `epsilon` is given, wild values are drawn in first.
 
     Parameters
     ----------
+    X : array-like or DataFrame of shape (n_rows, n_columns)
     graph : {"neighbors", "exact", "complete"} or SparseGrid
-        The pairs that get an edge. "neighbors" is "exact" up to about 20,000 rows.
+        The pairs that get an edge. "neighbors" is "exact" up to about 4,000 rows.
     epsilon : float, optional
         Use the published weights exp(−dist² / 2ε²). A complete graph or a grid always does, by
         default with half the usual distance between neighbours as ε. Otherwise each row's own
@@ -136,11 +151,26 @@ def row_graph(
         The number of neighbours of a row.
     random_state : int, RandomState or None
         Seeds the grid's sample and the far edges.
+
+    Returns
+    -------
+    Graph
+        Node i is row i, and weights are similarities.
+
+    References
+    ----------
+    .. [1] D. S. Hochbaum, "Polynomial time algorithms for ratio regions and a variant of
+           normalized cut", IEEE TPAMI 32(5), 2010.
+
+    Examples
+    --------
+    >>> row_graph([[0], [5]], "complete", epsilon=1).weights.round(2).tolist()
+    [0.61]
     """
     check_range("n_neighbors", n_neighbors, 1)
     check_epsilon(epsilon)
     frame = as_frame(BaseEstimator(), X, reset=True)
-    points = Encoder(frame, unit_range=True).points(frame)
+    points = Encoder(frame, unit_range=True, tame=epsilon is None).points(frame)
     random = check_random_state(random_state)
     if len(points) == 1:
         return Graph.from_edges(1, [], [], [])

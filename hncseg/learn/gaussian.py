@@ -12,8 +12,9 @@ from hncseg.learn.neighbors import nearest, nearest_others
 from hncseg.learn.pairs import Pairing
 from hncseg.options import check_range
 
-# ε is tuned among these multiples of the usual distance from a row to its neighbours.
-EPSILON_FACTORS = np.array([0.125, 0.25, 0.5, 1.0])
+# ε is tuned among these multiples of the usual distance from a row to its neighbours. The first
+# wins a tie: with a small ε, rows that are predicted together hardly feel the labelled ones.
+EPSILON_FACTORS = np.array([0.5, 1.0, 0.25, 0.125])
 # That distance is measured from this many rows to this many neighbours each.
 PROBE_ROWS, PROBE_NEIGHBORS = 500, 10
 # An edge this much lighter than the pull on both its ends moves no level beyond rounding.
@@ -39,7 +40,8 @@ class GaussianLinker:
         for u, v, weights in gaussian_edges(self.pairing, every_row, n, self.epsilon):
             seed = v >= n
             slots = u[seed].astype(np.intp) * n_classes + labelled.codes[v[seed] - n]
-            pull += np.bincount(slots, weights[seed], pull.size).reshape(pull.shape)
+            pulls = weights[seed] * labelled.weights[v[seed] - n]
+            pull += np.bincount(slots, pulls, pull.size).reshape(pull.shape)
             edges.append((u[~seed], v[~seed], weights[~seed]))
         floor = NEGLIGIBLE * pull.sum(axis=1)
         for position, (u, v, weights) in enumerate(edges):

@@ -17,20 +17,25 @@ type Window = tuple[float, float]
 
 
 class Labelled(NamedTuple):
-    """Labelled rows in random order; `codes` number the classes from 0."""
+    """Labelled rows in random order; `codes` number the classes from 0, and `weights` average 1."""
 
     points: Floats
     codes: Integers
     n_classes: int
+    weights: Floats
+
+    def take(self, rows: Integers | slice) -> Labelled:
+        """Return these rows."""
+        return Labelled(self.points[rows], self.codes[rows], self.n_classes, self.weights[rows])
 
     def without(self, rows: Integers) -> Labelled:
         """Return the other rows."""
-        points, codes = np.delete(self.points, rows, axis=0), np.delete(self.codes, rows)
-        return Labelled(points, codes, self.n_classes)
+        return self.take(np.delete(np.arange(len(self.codes)), rows))
 
     def tally(self, rows: Integers, weights: Floats) -> Floats:
-        """Add up the `weights` of each list of `rows` by class."""
+        """Add up by class the `weights` of each list of `rows`, times the rows' own."""
         slots = np.arange(len(rows))[:, None] * self.n_classes + self.codes[rows]
+        weights = weights * self.weights[rows]
         totals: Array = np.bincount(slots.ravel(), weights.ravel(), len(rows) * self.n_classes)
         return totals.reshape(len(rows), self.n_classes)
 

@@ -43,6 +43,17 @@ class SparseGrid:
     max_edges : int, optional
         A grid that needs more edges is refused before any is made. By default, as many as fit in
         half of the machine's memory.
+
+    References
+    ----------
+    .. [1] D. S. Hochbaum and P. Baumann, "Sparse computation for large-scale data mining",
+           IEEE Transactions on Big Data 2(2), 2016.
+
+    Examples
+    --------
+    >>> from hncseg import row_graph
+    >>> len(row_graph([[0], [1], [8], [9]], SparseGrid(resolution=4)).weights)
+    2
     """
 
     resolution: int

@@ -1,6 +1,6 @@
 """Choosing λ from the levels of held-out rows, which already hold the answer for every λ."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer
 
 from hncseg.arrays import Array, Floats, Integers
+from hncseg.learn.links import Labelled
 
-type Scoring = str | Callable[..., float]
+type Scoring = str | Callable[..., float] | None
 
 # The values of λ that are scored; more is finer and slower.
 CANDIDATES = 61
@@ -39,6 +40,14 @@ def folds(codes: Integers, count: int, most_rows: int) -> list[Integers]:
     return [by_class[start::needed] for start in range(needed)]
 
 
+def given_folds(
+    splits: Iterable[tuple[Integers, Integers]], places: Integers, most_rows: int
+) -> list[Integers]:
+    """Return the `places` of each split's test rows, but for those with a copy in training."""
+    tested = (np.setdiff1d(places[test], places[train]) for train, test in splits)
+    return [fold[fold < most_rows] for fold in tested if (fold < most_rows).any()]
+
+
 def margins(levels: Floats, lam: float, codes: Integers) -> Floats:
     """Return λ − level: one column for two classes, or else one a class.
 
@@ -57,7 +66,10 @@ def winners(scores: Floats) -> Integers:
 
 
 def best_lambda(
-    levels: Floats, truth: Integers, score: Callable[[Floats, Integers], float], codes: Integers
+    levels: Floats,
+    held_out: Labelled,
+    score: Callable[[Floats, Integers], float],
+    labelled: Labelled,
 ) -> float:
     """Return the λ around which the held-out rows with these `levels` score best."""
     finite = levels[abs(levels) < FAR / 2]
@@ -66,14 +78,15 @@ def best_lambda(
     reach = REACH * np.median(abs(finite[finite != 0]))
     low, high = np.clip([finite.min(), finite.max()], -reach, reach)
     candidates = np.linspace(low, high, CANDIDATES)
-    expected = np.bincount(truth)
+    truth, codes = held_out.codes, labelled.codes
+    expected = np.bincount(truth, held_out.weights)
     scores, keeps_classes = np.empty(CANDIDATES), np.ones(CANDIDATES, bool)
     for position, lam in enumerate(candidates):
         decided = margins(levels, lam, codes)
         scores[position] = score(decided, truth)
         if decided.ndim == 1:
-            found = np.bincount(winners(decided), minlength=2)[: len(expected)]
-            keeps_classes[position] = (found >= LEAST_FOUND * expected).all()
+            found = np.bincount(winners(decided), held_out.weights, 2)[: len(expected)]
+            keeps_classes[position] = (found >= LEAST_FOUND * expected)[expected >= 1].all()
 
     width = SMOOTHING * CANDIDATES * (100 / max(len(truth), 100)) ** 0.2
     merit = gaussian_filter1d(np.nan_to_num(scores), width, mode="nearest")
@@ -81,15 +94,15 @@ def best_lambda(
     if keeps_classes.any():
         merit[~keeps_classes] = -np.inf
     best = float(candidates[merit.argmax()])
-    return _tempered(best, truth, codes) if levels.shape[1] == 1 else best
+    return _tempered(best, truth, labelled) if levels.shape[1] == 1 else best
 
 
-def _tempered(lam: float, truth: Integers, codes: Integers) -> float:
+def _tempered(lam: float, truth: Integers, labelled: Labelled) -> float:
     """Move a λ that few rows chose towards the level of a row with average neighbours.
 
     Rows fall on both sides of that level, so a handful of labels does not make them all one class.
     """
-    neutral = 1 - 2 * codes.mean()
+    neutral = 1 - 2 * np.average(labelled.codes, weights=labelled.weights)
     evidence = np.bincount(truth, minlength=2).min()
     return float(neutral + (lam - neutral) * evidence / (evidence + NEUTRAL_ROWS))
 
@@ -106,18 +119,22 @@ def with_both_classes(scores: Floats, codes: Integers) -> Floats:
     return scores - np.clip(np.clip(0, low, high), -DOUBTFUL, DOUBTFUL)
 
 
-def margin_scorer(scoring: Scoring, classes: Array) -> Callable[[Floats, Integers], float]:
-    """Adapt a scikit-learn scorer to margins and class codes.
+def margin_scorer(
+    scoring: Scoring, classes: Array, weights: Floats
+) -> Callable[[Floats, Integers], float]:
+    """Adapt a scikit-learn scorer to the margins and class codes of rows with these `weights`.
 
     "f1" and its kin score the label 1, or else the later of two classes, or else the mean class.
     """
+    scoring = "accuracy" if scoring is None else scoring  # as the classifier's own `score` is
     if isinstance(scoring, str):
         if len(classes) > 2 and scoring in ("f1", "precision", "recall", "jaccard"):
             scoring += "_macro"
         if classes.dtype.kind not in "iuf" or 1 not in classes:
             classes = np.arange(len(classes))
     scorer, decided = get_scorer(scoring), _Decided(classes)
-    return lambda scores, truth: float(scorer(decided, scores, classes[truth]))
+    weighted = {"sample_weight": weights} if np.ptp(weights) else {}
+    return lambda scores, truth: float(scorer(decided, scores, classes[truth], **weighted))
 
 
 class _Decided(ClassifierMixin, BaseEstimator):

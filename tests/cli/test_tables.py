@@ -10,13 +10,13 @@ from click.testing import CliRunner
 from PIL import Image
 
 from hncseg.cli.main import main
-from hncseg.learn import adaptive
+from hncseg.learn import forest
 
 
 @pytest.fixture(autouse=True)
 def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(adaptive, "TREES", 25)
+    monkeypatch.setattr(forest, "TREES", 25)
 
 
 def table(classes=("-1", "1"), blank=lambda row: False):

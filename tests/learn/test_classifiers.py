@@ -13,13 +13,13 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from hncseg import KSNC, SNC, InputError, SparseGrid
-from hncseg.learn import adaptive
+from hncseg.learn import forest
 from hncseg.learn.classifiers import TRANSDUCTIVE_FAILURES
 
 
 @pytest.fixture(autouse=True)
 def small_forest(monkeypatch):
-    monkeypatch.setattr(adaptive, "TREES", 25)
+    monkeypatch.setattr(forest, "TREES", 25)
 
 
 def blobs(n=120, centers=2):
@@ -169,3 +169,57 @@ def test_degenerate_tables_give_finite_scores(graph):
 def test_bad_input_names_its_cause(options, y, cause):
     with pytest.raises(InputError, match=cause):
         SNC(**options).fit(np.eye(3), y)
+
+
+def test_no_scoring_is_accuracy():
+    X, y = make_classification(150, 5, random_state=0)
+    assert SNC(None).fit(X, y).lambda_ == SNC("accuracy").fit(X, y).lambda_
+
+
+@pytest.mark.parametrize("model", [SNC(), KSNC(), SNC(graph="complete")])
+@pytest.mark.parametrize("heavy", [9, 1e7])
+def test_the_heavier_class_wins_where_two_overlap(model, heavy):
+    X, y = np.random.default_rng(0).normal(size=(300, 2)), np.arange(200) % 2
+    for code in 0, 1:
+        model.fit(X[:200], y, sample_weight=np.where(y == code, heavy, 1))
+        assert np.mean(model.predict(X[200:]) == code) > 0.7
+
+
+def test_rows_of_no_weight_are_left_out():
+    X, y = make_classification(150, 5, random_state=0)
+    weights = np.random.default_rng(0).uniform(size=150) * (np.arange(150) < 100)
+    weighted, shorter = SNC().fit(X, y, weights), SNC().fit(X[:100], y[:100], weights[:100])
+    assert np.array_equal(weighted.decision_function(X), shorter.decision_function(X))
+
+
+STORED_AS = {
+    "integers": lambda values: values.astype("category"),
+    "floats": lambda values: values.astype(float).astype("category"),
+    "gap": lambda values: values.where(values.index > 0).astype("category"),
+    "nullable": lambda values: values.astype("Int64").astype("category"),
+    "text": lambda values: values.astype(float).astype(str),
+    "truths": lambda values: values.astype(bool).astype("category"),
+}
+
+
+@pytest.mark.parametrize("fitted", STORED_AS)
+def test_categories_match_however_they_are_stored(fitted):
+    y = pd.Series(np.arange(60) % 2)
+    model = SNC(cv=2).fit(STORED_AS[fitted](y).to_frame("group"), y)
+    for stored in *STORED_AS.values(), pd.Series:
+        assert model.predict(stored(y).to_frame("group"))[1:].tolist() == y[1:].tolist()
+
+
+def test_numbers_in_place_of_fitted_dates_are_refused():
+    days = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=20)})
+    model = SNC(cv=2).fit(days, np.arange(20) // 10)
+    with pytest.raises(InputError, match="'day' holds dates in only one"):
+        model.predict(pd.DataFrame({"day": [45292]}))
+
+
+@pytest.mark.parametrize("options", [{"forest": False}, {"graph": "complete"}])
+def test_a_wild_labelled_cell_does_not_hide_its_column(options):
+    y = np.arange(200) % 2
+    X = np.random.default_rng(0).normal(size=(200, 3)) + np.outer(y, [8, 0, 0])
+    X[7, 0] = -9999
+    assert SNC(**options).fit(X[:100], y[:100]).score(X[100:], y[100:]) > 0.97

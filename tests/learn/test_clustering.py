@@ -64,3 +64,18 @@ def test_too_few_distinct_rows_give_fewer_clusters():
 def test_scikit_learn_conventions():
     results = check_estimator(HNCClustering(), on_fail=None)
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+
+
+@pytest.mark.parametrize("wild", [[-9999], [-99], [1e30], [999, -9999], [-9999] * 8])
+@pytest.mark.parametrize("n_rows", [60, 200])
+def test_wild_cells_do_not_set_the_scale(wild, n_rows):
+    y = np.arange(n_rows) % 2
+    X = np.random.default_rng(n_rows).normal(size=(n_rows, 2)) + np.outer(y, [8, 0])
+    X[: len(wild), 0] = wild
+    labels = HNCClustering().fit_predict(X)
+    assert adjusted_rand_score(y[len(wild) :], labels[len(wild) :]) == 1
+
+
+def test_a_small_group_that_lies_far_out_is_still_a_cluster():
+    X, y = make_blobs([500, 20], centers=[[0, 0], [900, 0]], random_state=0)
+    assert adjusted_rand_score(y, HNCClustering().fit_predict(X)) == 1
