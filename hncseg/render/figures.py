@@ -87,7 +87,11 @@ def panel_sheet(
     figure = Figure(tuple(size))
     for number, (title, rgb) in enumerate(panels):
         corner = cell * (number % columns, rows - 1 - number // columns) + 0.1
-        _show(figure.add_axes((*corner / size, width / size[0], height / size[1])), title, rgb)
+        axes = figure.add_axes((*corner / size, width / size[0], height / size[1]))
+        axes.set_title(title, fontsize=11)
+        axes.set_axis_off()
+        if rgb is not None:
+            _draw(axes, rgb, inches if suffix == ".png" else None)
     return encode_figure(figure, suffix)
 
 
@@ -119,9 +123,10 @@ def by_rank(values: Floats) -> Array:
 def encode_figure(figure: Figure, suffix: str = ".png") -> bytes:
     """Return a figure as a PNG, PDF or SVG that is signed as ours."""
     content = io.BytesIO()
+    quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if suffix == ".png" else {}
     # Journals refuse the default fonts of a PDF, and the ids in an SVG are random without a salt.
     with rc_context({"pdf.fonttype": 42, "svg.hashsalt": SIGNATURE}):
-        figure.savefig(content, format=suffix[1:], dpi=DPI, metadata=METADATA[suffix])
+        figure.savefig(content, format=suffix[1:], dpi=DPI, metadata=METADATA[suffix], **quick)
     return sign_png(content.getvalue()) if suffix == ".png" else content.getvalue()
 
 
@@ -134,8 +139,9 @@ def _method_panel(
     return f"{name}\n{score}", drawn_on(small, side.result.parts)
 
 
-def _show(axes: Axes, title: str, rgb: Array | None) -> None:
-    if rgb is not None:
-        axes.imshow(rgb)
-    axes.set_title(title, fontsize=11)
-    axes.set_axis_off()
+def _draw(axes: Axes, rgb: Array, inches: float | None) -> None:
+    """Draw a picture so many inches long, or as it is. Pillow resamples several times as fast."""
+    if inches and (scale := inches * DPI / max(rgb.shape[:2])) < 1:
+        size = [max(1, round(side * scale)) for side in rgb.shape[1::-1]]
+        rgb = np.asarray(Image.fromarray(rgb).resize((size[0], size[1]), Image.Resampling.BOX))
+    axes.imshow(rgb, interpolation="nearest" if inches else None)

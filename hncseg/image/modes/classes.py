@@ -48,10 +48,17 @@ class ClassesMode(Mode[ClassesGoal, Outlines]):
 
     def choose(self, task: Task[Outlines]) -> Choice:
         assert task.odds is not None
+        chains = [
+            OddsChain.of(task, odds, self.scene, self._against_rest(name))
+            for name, odds in zip(self._names, task.odds, strict=True)
+        ]
+        # What only one label claims is settled, so the chains need cover only the rest.
+        claims = np.stack([chain.choice(0).cells for chain in chains])
+        is_settled = claims.sum(axis=0) == 1
         levels = np.stack(
             [
-                OddsChain.of(task, odds, self.scene, self._against_rest(name)).levels
-                for name, odds in zip(self._names, task.odds, strict=True)
+                chain.held(is_settled & claim, is_settled & ~claim).levels
+                for chain, claim in zip(chains, claims, strict=True)
             ]
         )
         first = nearest_known(levels.argmin(axis=0), levels.min(axis=0) < np.inf)

@@ -1,5 +1,6 @@
 """The chain of a cut whose costs are log odds."""
 
+from copy import replace
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -8,6 +9,7 @@ import numpy as np
 
 from hncseg.arrays import Floats, Mask
 from hncseg.cuts.problem import Problem
+from hncseg.flow.network import SINK, SOURCE
 from hncseg.image.grid.paths import between, flooded
 from hncseg.image.hints import Marks
 from hncseg.image.modes.base import Choice, Task
@@ -43,6 +45,12 @@ class OddsChain:
             task.graph, sources, sinks | ~present | (odds == -np.inf) & ~sources, weights, costs
         )
         return cls(problem, odds, sources, marks.inside is not None and marks.box is None)
+
+    def held(self, inside: Mask, outside: Mask) -> Self:
+        """Return the chain with more seeds, which must not be against those that it has."""
+        side = np.where(inside.ravel(), SOURCE, np.where(outside.ravel(), SINK, self.problem.side))
+        problem = replace(self.problem, side=side.astype(self.problem.side.dtype))
+        return replace(self, problem=problem, sources=self.sources | inside)
 
     def choice(self, beta: float) -> Choice:
         """Return the mask at one β, from one minimum cut."""
