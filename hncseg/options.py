@@ -320,6 +320,7 @@ class TableFormat:
     encoding: str | None = None
     skip_rows: int = 0
     header: bool | None = None
+    day_first: bool | None = None
     missing: tuple[str, ...] = ()
     use: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
