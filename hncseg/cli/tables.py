@@ -39,6 +39,9 @@ format_options = shared.options(
         help="A comma, semicolon, bar or the word tab.",
     ),
     shared.reading("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    shared.reading(
+        "--day-first/--month-first", default=None, help="How to read a date such as 01/02/2024."
+    ),
     shared.reading("--encoding", metavar="NAME", help="Such as cp1252.  [default: UTF-8 or 16]"),
     shared.reading(
         "--skip-rows",

@@ -1,7 +1,6 @@
 """Text files that steer a batch: a list of inputs, and a table of boxes."""
 
 import codecs
-import csv
 import math
 import re
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from typing import IO
 
 from hncseg.errors import InputError
 from hncseg.io.boxes import Box, BoxList, boxes_in_coco
+from hncseg.io.delimited import Rows, decoded, read_content
 
 BOX_COLUMNS = ("x0", "y0", "x1", "y1")
 BOX_ALIASES = {"xmin": "x0", "ymin": "y0", "xmax": "x1", "ymax": "y1"}
@@ -21,7 +21,9 @@ MAX_LIST_BYTES = 2**28  # a few million lines
 
 def read_file_list(file: IO[bytes]) -> list[str]:
     """Return the names in a list, one a line or, as `find -print0` gives them, between NULs."""
-    text = _read_text(file)
+    content = read_content(file, MAX_LIST_BYTES)
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = decoded(content, "utf-16" if wide else "utf-8-sig")  # a NUL is no sign of UTF-16 here
     if "\0" in text:
         return [name for name in text.split("\0") if name]
     lines = re.split("[\r\n]+", text)
@@ -33,48 +35,26 @@ def read_file_list(file: IO[bytes]) -> list[str]:
 def read_boxes(path: Path) -> BoxList:
     """Read a table headed image, x0, y0, x1, y1 and perhaps class, or a COCO detection file."""
     try:
-        with path.open("rb") as file:
-            text = _read_text(file)
-        if text.lstrip().startswith(("{", "[")):
-            return boxes_in_coco(text)
-        lines = re.split("\r\n?|\n", text)
-        start, delimiter, columns = _find_header(lines)
-        rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
-        header = next(rows)
-        return BoxList.of_rows(
-            [
-                _box_in(row, columns, delimiter, start + rows.line_num)
-                for row in rows
-                if "".join(row).strip() and row != header
-            ]
-        )
-    except (OSError, csv.Error, InputError) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error
+        rows = Rows.of(read_content(path, MAX_LIST_BYTES))
+        if rows.content.lstrip().startswith((b"{", b"[")):
+            return boxes_in_coco("".join(rows.lines()))
+        body, columns = _below_header(rows.delimited())
+        boxes = [_box_in(cells, columns, body.delimiter, line) for line, _, cells in body]
+        return BoxList.of_rows(boxes)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
-def _read_text(file: IO[bytes]) -> str:
-    content = file.read(MAX_LIST_BYTES + 1)
-    if len(content) > MAX_LIST_BYTES:
-        raise InputError(f"the list is over the limit of {MAX_LIST_BYTES >> 20} MiB")
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:  # bytes that are no UTF-8 are kept, as they are in the names of files
-        return content.decode("utf-16" if wide else "utf-8-sig", "surrogateescape")
-    except UnicodeDecodeError:
-        raise InputError("the list is not UTF-8 or UTF-16 text") from None
-
-
-def _find_header(lines: list[str]) -> tuple[int, str, list[int]]:
-    """Return the header's line, its delimiter, and the columns of name, corners and any class."""
-    for number, line in enumerate(lines):
-        for delimiter in ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            titles = [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
-            titles = [BOX_ALIASES.get(title, title) for title in titles]
-            names = [title for title in NAME_COLUMNS if title in titles]
-            if names and all(titles.count(corner) == 1 for corner in BOX_COLUMNS):
-                kinds = [title for title in CLASS_COLUMNS if title in titles]
-                wanted = names[0], *BOX_COLUMNS, *kinds[:1]
-                return number, delimiter, [titles.index(title) for title in wanted]
+def _below_header(rows: Rows) -> tuple[Rows, list[int]]:
+    """Return the rows of boxes, and their columns of name, corners and any class."""
+    for _, line, cells in rows.opening():
+        titles = [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
+        titles = [BOX_ALIASES.get(title, title) for title in titles]
+        names = [title for title in NAME_COLUMNS if title in titles]
+        if names and all(titles.count(corner) == 1 for corner in BOX_COLUMNS):
+            kinds = [title for title in CLASS_COLUMNS if title in titles]
+            wanted = names[0], *BOX_COLUMNS, *kinds[:1]
+            return rows.after(line, cells), [titles.index(title) for title in wanted]
     raise InputError("no line is a header with the columns image, x0, y0, x1, y1, each once")
 
 

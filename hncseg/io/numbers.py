@@ -1,6 +1,7 @@
-"""Numbers as people type them: with either decimal mark, grouped digits, and signs of money."""
+"""Numbers as people type them: with either decimal mark, grouped digits, of money and units."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -9,7 +10,14 @@ import numpy as np
 from hncseg.arrays import Floats
 
 MARKS = (".", ",")
-_UNITS = re.compile(r"^(-?)[$€£¥][^\S\n]?|[^\S\n]?[$€£¥%]$", re.MULTILINE)
+_SIGNS = re.compile(r"^(-?)[$€£¥][^\S\n]?|[^\S\n]?[$€£¥%]$", re.MULTILINE)
+_CURRENCY = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|US[$]|R[$]|₹"
+_AMOUNT = r"[-+−]?[.,]?\d[\d.,'’\s]*?(?:[eE][-+]?\d+)?"
+# A unit starts with a letter or the like, and has digits only as powers, as in 3 kg/m2.
+_UNIT = r"(?![eE][-+]?\d)(?:[^\W\d_]|[°/‰₹\"″])(?:[^\s\d]|\d(?!\d)){0,15}"
+_QUANTITY = re.compile(rf"({_AMOUNT})\s?({_UNIT})|({_CURRENCY})\s?({_AMOUNT})")
+# A column's unit is judged on this many values. More kinds than this are words, as in addresses.
+JUDGED_VALUES, MOST_UNITS = 200, 4
 _ACCOUNTANTS_MINUS = re.compile(r"^\((.*)\)$|^(.*\d)-$", re.MULTILINE)
 _GROUPED = {
     mark: re.compile(
@@ -24,7 +32,7 @@ def parse_numbers(cells: Sequence[str], mark: str) -> Floats | None:
     if mark == "." and (plain := _finite(cells)) is not None:
         return plain
     text = "\n".join(cells).replace("−", "-")
-    text = _UNITS.sub(r"\1", _ACCOUNTANTS_MINUS.sub(r"-\1\2", text))
+    text = _SIGNS.sub(r"\1", _ACCOUNTANTS_MINUS.sub(r"-\1\2", text))
     text = _GROUPED[mark].sub(lambda digits: re.sub(r"[^-\d]", "", digits[0]), text)
     if any(other in text for other in MARKS if other != mark):
         return None
@@ -35,6 +43,33 @@ def parse_numbers(cells: Sequence[str], mark: str) -> Floats | None:
 def is_number(cell: str) -> bool:
     """Whether a cell is a number with either decimal mark."""
     return any(parse_numbers([cell.strip()], mark) is not None for mark in MARKS)
+
+
+def without_unit(cells: list[str]) -> tuple[list[str], str]:
+    """Take off the unit that most cells have, as kg in 3.1 kg, and return it too."""
+    judged = cells[:: 1 + len(cells) // JUDGED_VALUES]
+    [(unit, count)] = Counter(_split(cell)[1] for cell in judged).most_common(1) or [("", 0)]
+    if not unit or 2 * count <= len(judged):
+        return cells, ""
+    split = zip(cells, map(_split, cells), strict=True)
+    return [amount if own == unit else cell for cell, (amount, own) in split], unit
+
+
+def has_mixed_units(cells: Sequence[str]) -> bool:
+    """Whether cells are measures such as 1.2 kg, 800 g and 3, and not codes such as 12A."""
+    split = list(map(_split, cells))
+    measures = sum(bool(re.search(r"\d[.,\s]", cell)) for cell in cells)
+    few_units = len({unit for _, unit in split}) <= min(MOST_UNITS, len(cells) // MOST_UNITS)
+    return few_units and 2 * measures > len(cells) and all(is_number(part) for part, _ in split)
+
+
+def _split(cell: str) -> tuple[str, str]:
+    """Return a cell's amount and its unit, in which only m for milli differs from its capital."""
+    found = _QUANTITY.fullmatch(cell)
+    if not found:
+        return cell, ""
+    unit = found[2] or found[3]
+    return found[1] or found[4], unit if re.match("[mM][A-Z]", unit) else unit.lower()
 
 
 def _finite(cells: Sequence[str]) -> Floats | None:

@@ -1,32 +1,27 @@
-"""CSV and TSV files, read so that they can be written back with only the filled cells changed."""
+"""A table of named columns, which can be written back with only the filled cells changed."""
 
-import csv
 import gzip
-import io
-import json
 import re
 import unicodedata
-import zlib
-from collections import Counter, defaultdict
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import chain, count, pairwise
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from statistics import median, mode
+from typing import NamedTuple
 
 import numpy as np
 
 from hncseg.arrays import Integers
 from hncseg.errors import InputError
+from hncseg.io.delimited import Field, Record, Rows, read_columns, read_content
 from hncseg.io.numbers import is_number
-from hncseg.options import DELIMITERS, TableFormat
+from hncseg.io.spreadsheet import FORMULA_STARTS, as_text
+from hncseg.options import TableFormat
 
-# Reading takes about fifteen times the text's size in memory.
 MAX_BYTES = 2**30
-# The delimiter and the header are looked for in this many lines.
-OPENING_LINES = 500
-GZIP_MAGIC = b"\x1f\x8b"
-WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 TOTALS = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -38,22 +33,12 @@ class Column(NamedTuple):
     codes: Integers
 
 
-class Record(NamedTuple):
-    """The `cells` on the lines from `start` up to `stop`, counted from 0."""
-
-    start: int
-    stop: int
-    cells: list[str]
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A file's `lines` as typed, and the `columns` of the rows that `spans` finds in them."""
+    """The `columns` of a file's `rows`. `spans` has each row's first and last line."""
 
     name: str
-    lines: list[str]
-    encoding: str
-    delimiter: str
+    rows: Rows
     header: Record | None
     spans: Integers
     columns: list[Column]
@@ -61,7 +46,7 @@ class Table:
     def find(self, name: str) -> int | None:
         """Return the position of the column `name`, in any case if none is spelled just so."""
         for spelled in (str, str.casefold):
-            wanted = spelled(tidy(name))
+            wanted = spelled(unescaped(tidy(name)))
             found = [i for i, column in enumerate(self.columns) if spelled(column.name) == wanted]
             if len(found) > 1:
                 raise InputError(f"{self.name}: {len(found)} columns are named {name!r}")
@@ -88,7 +73,7 @@ class Table:
 
     def locate(self, column: Column, code: int) -> str:
         """Say where a value first stands, to begin a message."""
-        line = self.spans[np.argmax(column.codes == code), 0] + 1
+        line = self.spans[np.argmax(column.codes == code), 0]
         return f"{self.name}: line {line}: column {column.name!r} holds {column.values[code]!r:.60}"
 
     def encode(self, fills: Mapping[str, Mapping[int, str]]) -> bytes:
@@ -101,37 +86,45 @@ class Table:
                 position = next(added)
                 cells = dict.fromkeys(range(len(spans)), "") | dict(cells)
                 if self.header:
-                    edits[self.header.start, self.header.stop][position] = name
+                    edits[self.header[:2]][position] = name
             for row, cell in cells.items():
                 edits[tuple(spans[row])][position] = cell
-        lines = self.lines.copy()
-        for (start, stop), cells in edits.items():
-            edited = _edited("".join(lines[start:stop]), cells, self.delimiter)
-            lines[start:stop] = [edited] + [""] * (stop - start - 1)
+        lines = list(self.rows.after(0).lines())
+        for (first, last), cells in edits.items():
+            edited = _edited("".join(lines[first - 1 : last]), cells, self.rows.delimiter)
+            lines[first - 1 : last] = [edited] + [""] * (last - first)
         try:
-            return "".join(lines).encode(self.encoding, "surrogateescape")
+            return "".join(lines).encode(self.rows.encoding, "surrogateescape")
         except UnicodeError as error:
             raise InputError(f"{self.name}: the labels do not fit its encoding: {error}") from error
 
 
-def read_table(file: BinaryIO, name: str, form: TableFormat, label: str | None = None) -> Table:
+def read_table(
+    source: Path | bytes, name: str, form: TableFormat, label: str | None = None
+) -> Table:
     """Read a table, passing over titles, blank rows, repeated headers and a last row of totals.
 
     The column `label` marks the header, and a row may lack it if it comes last.
     """
     try:
-        lines, encoding = _read_lines(file, form.encoding)
-        delimiter = form.delimiter or _likeliest_delimiter(lines[form.skip_rows :][:OPENING_LINES])
-        records = list(_records(lines, form.skip_rows, delimiter))
-        header, rows = _split_header(records, form.header, label)
-        names = _names(header, rows)
-        _square(rows, names, label)
-    except (OSError, EOFError, zlib.error, InputError) as error:
-        raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from error
-    spans = np.array([row[:2] for row in rows])
-    by_column = zip(*(row.cells for row in rows), strict=True)
-    columns = list(map(_column, names, by_column, strict=True))
-    return Table(name, lines, encoding, delimiter, header, spans, columns)
+        rows = Rows.of(read_content(source, MAX_BYTES), form.encoding)
+        rows = rows.after(form.skip_rows).delimited(form.delimiter)
+        if not (opening := rows.opening()):
+            raise InputError("the table is empty")
+        header = None if form.header is False else _header(opening, form.header, label)
+        if header:
+            rows = rows.after(*header[1:])
+        titles = header[2] if header else map(str, range(1, len(opening[0][2]) + 1))
+        names = [unescaped(tidy(title)) for title in titles]
+        spans, typed = array("q"), [_numbering() for _ in names]
+        fields = [Field("text", numbers.__getitem__, "i") for numbers in typed]
+        codes = read_columns(_squared(_before_totals(rows), names, label, spans), fields)
+        if not spans:
+            raise InputError("the table has no rows under its header")
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    columns = list(map(_column, names, typed, codes, strict=True))
+    return Table(name, rows, header, np.reshape(spans, (-1, 2)), columns)
 
 
 def compressed_as_named(path: Path, content: bytes) -> bytes:
@@ -144,98 +137,35 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", cell.strip())
 
 
+def unescaped(cell: str) -> str:
+    """Drop the apostrophe that keeps a spreadsheet from running a cell."""
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_STARTS) else cell
+
+
 def listed(words: Sequence[str], most: int = 8) -> str:
     """Quote the first few `words` for a message."""
     rest = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(f"{word!r:.40}" for word in words[:most]) + rest
 
 
-def _read_lines(file: BinaryIO, encoding: str | None) -> tuple[list[str], str]:
-    content = file.read(MAX_BYTES + 1)
-    if content.startswith(GZIP_MAGIC):
-        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InputError(f"the table is over the limit of {MAX_BYTES >> 20:,} MiB of text")
-    if content.startswith(WORKBOOK_MAGIC):
-        raise InputError("this is a workbook or an archive; save the table as CSV")
-    encoding = encoding or json.detect_encoding(content)
-    try:  # bytes that are no UTF-8 are carried through unchanged
-        lines = io.TextIOWrapper(io.BytesIO(content), encoding, "surrogateescape", "").readlines()
-    except (UnicodeError, LookupError) as error:
-        raise InputError(f"this is not {encoding} text; see --encoding") from error
-    if any("\0" in line for line in lines):
-        raise InputError("this is not a CSV or TSV file: it holds binary data")
-    return lines, encoding
-
-
-def _likeliest_delimiter(lines: list[str]) -> str:
-    """Return the delimiter that splits the most lines into the same number of cells."""
-
-    def agreement(delimiter: str) -> int:
-        unquoted = re.sub(r'"[^"]*"', "", "".join(lines)).splitlines()
-        counts = Counter(line.count(delimiter) for line in unquoted if delimiter in line)
-        return max(counts.values(), default=0)
-
-    best = max(DELIMITERS, key=agreement)
-    return best if agreement(best) else ","
-
-
-def _records(lines: list[str], first: int, delimiter: str) -> Iterator[Record]:
-    """Yield the records that hold more than blanks and dashes."""
-    text = islice(lines, first, None)
-    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
-    start = first
-    try:
-        for cells in reader:
-            if any(cell.strip().strip("-") for cell in cells):
-                yield Record(start, first + reader.line_num, cells)
-            start = first + reader.line_num
-    except csv.Error as error:
-        raise InputError(f"line {start + 1}: check its quotation marks ({error})") from error
-
-
-def _split_header(
-    records: list[Record], has_header: bool | None, label: str | None
-) -> tuple[Record | None, list[Record]]:
-    """Return the header, if there is one, and the rows of data."""
-    if not records:
-        raise InputError("the table is empty")
-    if len(records) > 1 and TOTALS.fullmatch(records[-1].cells[0].strip()):
-        records = records[:-1]
-    if has_header is False:
-        return None, records
-    opening = records[:OPENING_LINES]
-    at = _naming(opening, label) if label else None
-    if at is None:
-        at = _first_full(opening)
-        if has_header is None and _looks_like_data(opening[at].cells, opening[-1].cells):
-            raise InputError(
-                f"line {opening[at].start + 1} holds numbers where the columns' names should be; "
-                "give --no-header if it is data, or else --header"
-            )
-    header = records[at]
-    rows = [row for row in records[at + 1 :] if row.cells != header.cells]
-    if not rows:
-        raise InputError("the table has no rows under its header")
-    return header, rows
-
-
-def _naming(records: list[Record], label: str) -> int | None:
-    """Return the first record that names the column `label` beside others."""
-    for at, record in enumerate(records):
-        names = {tidy(cell).casefold() for cell in record.cells} - {""}
-        if len(names) > 1 and tidy(label).casefold() in names and not is_number(label):
-            return at
-    return None
-
-
-def _first_full(records: list[Record]) -> int:
-    """Return the first record that is about as wide as a row and more than half as full."""
-    width = Counter(len(record.cells) for record in records).most_common(1)[0][0]
+def _header(opening: list[Record], is_given: bool | None, label: str | None) -> Record:
+    """Return the first row that names `label` beside others, or else the first full row."""
+    if label and not is_number(label):
+        for record in opening:
+            names = {tidy(cell).casefold() for cell in record[2]} - {""}
+            if len(names) > 1 and tidy(label).casefold() in names:
+                return record
+    rows = [cells for *_, cells in opening]
     # The first cell always counts, since a column of row names often has no name itself.
-    filled = np.array([1 + sum(bool(c.strip()) for c in record.cells[1:]) for record in records])
-    wide = np.array([len(record.cells) >= width - 1 for record in records])
-    return int(np.argmax(wide & (2 * filled > np.median(filled))))
+    filled = [1 + sum(bool(cell.strip()) for cell in cells[1:]) for cells in rows]
+    width, usual = mode(map(len, rows)), median(filled)
+    at = next((k for k, n in enumerate(filled) if len(rows[k]) >= width - 1 and 2 * n > usual), 0)
+    if not is_given and _looks_like_data(rows[at], rows[-1]):
+        raise InputError(
+            f"line {opening[at][0]} holds numbers where the columns' names should be; "
+            "give --no-header if it is data, or else --header"
+        )
+    return opening[at]
 
 
 def _looks_like_data(cells: list[str], row: list[str]) -> bool:
@@ -245,37 +175,42 @@ def _looks_like_data(cells: list[str], row: list[str]) -> bool:
     return bool(above) and not counts and all(is_number(cell) for cell in above if cell)
 
 
-def _names(header: Record | None, rows: list[Record]) -> list[str]:
-    if header:
-        return list(map(tidy, header.cells))
-    return [str(number + 1) for number in range(len(rows[0].cells))]
+def _before_totals(rows: Rows) -> Iterator[Record]:
+    for record, following in pairwise(chain(rows, [None])):
+        if record and (following or not TOTALS.fullmatch(record[2][0].strip())):
+            yield record
 
 
-def _square(rows: list[Record], names: list[str], label: str | None) -> None:
-    """Give each row a cell a name. Only empty, unnamed or label cells at its end may differ."""
+def _squared(
+    records: Iterable[Record], names: list[str], label: str | None, spans: array[int]
+) -> Iterator[Record]:
+    """Give each row a cell a name, and add its lines to `spans`.
+
+    Only empty, unnamed or label cells at a row's end may be extra or absent.
+    """
     width = needed = len(names)
     while needed and names[needed - 1].casefold() in ("", tidy(label or "").casefold()):
         needed -= 1
-    for start, _, cells in rows:
+    for first, last, cells in records:
         if len(cells) != width:
             if len(cells) < needed or any(map(str.strip, cells[width:])):
                 raise InputError(
-                    f"line {start + 1} has {len(cells)} cells, but the table has {width} columns; "
+                    f"line {first} has {len(cells)} cells, but the table has {width} columns; "
                     "mend that line, or see --delimiter and --skip-rows"
                 )
-            cells[:] = (cells + [""] * width)[:width]
+            cells = (cells + [""] * width)[:width]
+        spans.extend((first, last))
+        yield first, last, cells
 
 
-def _column(name: str, cells: Iterable[str]) -> Column:
-    typed, codes = _distinct(cells)
-    values, merged = _distinct(map(tidy, typed))
-    return Column(name, values, merged[codes])
+def _numbering() -> dict[str, int]:
+    return defaultdict(count().__next__)
 
 
-def _distinct(cells: Iterable[str]) -> tuple[list[str], Integers]:
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(numbers.__getitem__, cells), np.int32)
-    return list(numbers), codes
+def _column(name: str, typed: Iterable[str], codes: array[int]) -> Column:
+    values = _numbering()
+    merged = np.array([values[tidy(cell)] for cell in typed], np.int32)
+    return Column(name, list(values), merged[np.asarray(codes)])
 
 
 def _edited(record: str, cells: Mapping[int, str], delimiter: str) -> str:
@@ -288,6 +223,8 @@ def _edited(record: str, cells: Mapping[int, str], delimiter: str) -> str:
         typed = body.split(delimiter)
     typed += [""] * (max(cells) + 1 - len(typed))
     for position, cell in cells.items():
+        # No spreadsheet runs a plain number, or a sign alone.
+        cell = cell if re.fullmatch(r"[-+]?[\d.,]*", cell) else str(as_text(cell))
         plain = not any(special in cell for special in (delimiter, '"', "\r", "\n"))
         typed[position] = cell if plain else '"' + cell.replace('"', '""') + '"'
     return delimiter.join(typed) + record[len(body) :]

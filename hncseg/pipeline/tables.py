@@ -1,7 +1,7 @@
 """The work of `classify` and `cluster`: from a table's file to the same file with cells filled."""
 
-import io
 from collections import Counter
+from copy import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,10 @@ import pandas as pd
 
 from hncseg.arrays import Floats, Integers
 from hncseg.errors import InputError
-from hncseg.io.columns import GAPS, Cells, Features, Labels, class_key, folded
-from hncseg.io.tables import compressed_as_named, listed, read_table, tidy
+from hncseg.io.cells import GAPS, Cells, Labels, word_key
+from hncseg.io.columns import Features
+from hncseg.io.numbers import is_number
+from hncseg.io.tables import compressed_as_named, listed, read_table, tidy, unescaped
 from hncseg.learn.classifiers import KSNC, SNC
 from hncseg.learn.clustering import HNCClustering
 from hncseg.learn.report import Scores, cross_validate, leading_components
@@ -36,9 +38,10 @@ def classify(job: Job[ClassifyExtras]) -> Outcome:
     _check_labels(labels, needs_empty=not (other or job.extras.validate))
     features = Features(cells, position)
     frame = features.frame(cells)
-    notes = [*_left_out(features), *_doubts(labels.classes)]
+    notes = [*_left_out(features), *_doubts(cells, position, labels)]
 
-    target = _read(other, job.parts[0], cells.form, label) if other else cells
+    form = replace(cells.form, day_first=cells.day_first)
+    target = _read(other, job.parts[0], form, label) if other else cells
     new_frame = features.frame(target) if other else frame
     wanted = _unlabelled(target, label)
     facts: dict[str, Any] = {"classes": labels.classes, "labelled": known.sum(), "filled": {}}
@@ -50,6 +53,11 @@ def classify(job: Job[ClassifyExtras]) -> Outcome:
 
     files, predicted = {}, np.empty(0, int)
     if wanted.any():
+        if unlike := listed(features.unlike(frame[known], new_frame[wanted])):
+            notes.append(
+                f"the rows to fill are unlike all labelled rows in {unlike}; check that dates, "
+                "units and words are written alike, or --ignore the column"
+            )
         model.fit(frame[known], labels.codes[known])
         margins = model.decision_function(new_frame[wanted]) if job.extras.margin else None
         predicted = model.predict(new_frame[wanted]) if margins is None else winners(margins)
@@ -88,11 +96,7 @@ def cluster(job: Job[TableFormat]) -> Outcome:
 
 
 def _read(name: str, source: Source, form: TableFormat, label: str | None = None) -> Cells:
-    try:
-        with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
-            return Cells(read_table(file, name, form, label), form)
-    except OSError as error:
-        raise InputError(f"{name}: {error.strerror}") from error
+    return Cells(read_table(source, name, form, label), form)
 
 
 def _estimator_options(
@@ -111,10 +115,10 @@ def _classifier(**given: Any) -> SNC:
 def _with_positive_last(labels: Labels, positive: str | None) -> Labels:
     if positive is None:
         return labels
-    keys = list(map(class_key, labels.classes))
-    if len(keys) != 2 or class_key(tidy(positive)) not in keys:
+    keys = list(map(word_key, labels.classes))
+    if len(keys) != 2 or word_key(tidy(positive)) not in keys:
         raise InputError(f"--positive names one of two classes, not of {listed(labels.classes)}")
-    if keys[1] == class_key(tidy(positive)):
+    if keys[1] == word_key(tidy(positive)):
         return labels
     return Labels(labels.classes[::-1], np.where(labels.codes < 0, -1, 1 - labels.codes))
 
@@ -148,14 +152,18 @@ def _left_out(features: Features) -> list[str]:
     return [f"left out, as naming rows: {names} (--use chooses)"] if names else []
 
 
-def _doubts(classes: list[str]) -> list[str]:
-    """Point out labels that are taken as classes but may not be meant so."""
-    spellings = Counter(map(folded, classes))
+def _doubts(cells: Cells, position: int, labels: Labels) -> list[str]:
+    """Point out labels that may not be meant as they are taken."""
+    classes, column = labels.classes, cells.table.columns[position]
     notes = []
     if gaps := [name for name in classes if name.casefold() in GAPS and len(name) > 1]:
         notes.append(f"taken as a class: {listed(gaps)} (--missing marks unlabelled rows)")
-    if alike := [name for name in classes if spellings[folded(name)] > 1]:
-        notes.append(f"taken as different classes: {listed(alike)}")
+    typed = {unescaped(column.values[code]) for code in np.unique(column.codes[labels.codes >= 0])}
+    if merged := sorted(name for name in typed - set(classes) if not is_number(name)):
+        notes.append(
+            f"taken as other spellings of a class: {listed(merged)} (--text {column.name} keeps "
+            "them apart)"
+        )
     return notes
 
 
@@ -181,7 +189,7 @@ def _leads(margins: Floats, mark: str) -> list[str]:
 
 
 def _encoded(job: Job, cells: Cells, fills: dict[str, dict[int, str]]) -> Encoded:
-    suffix = ".tsv" if cells.table.delimiter == "\t" else ".csv"
+    suffix = ".tsv" if cells.table.rows.delimiter == "\t" else ".csv"
     suffix += ".gz" if cells.table.name.lower().endswith(".gz") else ""
     path = Path(job.outputs.name(job.outputs.kinds[0], suffix))
     return Encoded(suffix, compressed_as_named(path, cells.table.encode(fills)))

@@ -1,7 +1,9 @@
+import csv
 import gzip
 import json
 import subprocess
 import sys
+from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -117,6 +119,93 @@ def test_a_fault_gets_one_line_and_writes_nothing(line, content, status, cause):
     assert (result.exit_code, result.stderr.count("\n")) == (status, 1)
     assert cause in result.stderr
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("t.csv", content)]
+
+
+def filled(line, cells, classes=("cat", "dog"), known=60):
+    """Classify rows that differ in one column, whose later half holds the second class."""
+    order = np.random.default_rng(0).permutation(len(cells))
+    truth = [classes[2 * row // len(cells)] for row in order]
+    with Path("t.csv").open("w", newline="") as file:
+        rows = (
+            [cells[row][at >= known], at % 7, truth[at] * (at < known)]
+            for at, row in enumerate(order)
+        )
+        csv.writer(file).writerows([["value", "noise", "kind"], *rows])
+    result = run(f"classify t.csv --label kind -o out.csv {line}")
+    if result.exit_code:
+        return result, None
+    written = list(csv.reader(Path("out.csv").read_text().splitlines()))[1:]
+    return result, [(row[2], label) for row, label in zip(written, truth, strict=True)]
+
+
+AMOUNTS = [n / 37 + 9 * (n >= 50) for n in range(100)]
+DAYS = [date(2023, 11, 1) + timedelta(n + 90 * (n >= 50)) for n in range(100)]
+
+
+def serial(day):
+    return (day - date(1899, 12, 30)).days
+
+
+@pytest.mark.parametrize(
+    "form", ["{:.3f} kg", "{:.2f}mm", "{:.1f} °C", "{:.2e} µg/m³", "USD {:.2f}", "{:.3f} m2"]
+)
+def test_numbers_with_one_unit_are_numbers(form):
+    result, labels = filled("", [(form.format(amount),) * 2 for amount in AMOUNTS])
+    assert all(found == true for found, true in labels) and not result.stderr
+
+
+@pytest.mark.parametrize("every", [2, 50])
+def test_two_units_in_a_column_are_refused(every):
+    cells = [(f"{x:.3f} {'kg' if n % every else 'lb'}",) * 2 for n, x in enumerate(AMOUNTS)]
+    assert "use one unit" in filled("", cells)[0].stderr
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y", "%Y-%m-%dT08:30:00Z"],
+)
+@pytest.mark.parametrize("written_first", [True, False])
+def test_written_dates_meet_serial_numbers(form, written_first):
+    cells = [(day.strftime(form), serial(day))[:: 1 if written_first else -1] for day in DAYS]
+    result, labels = filled("", cells)
+    assert all(found == true for found, true in labels) and not result.stderr
+
+
+def test_dates_that_can_be_read_two_ways_need_an_option_beside_numbers():
+    days = [date(2024, 1 + 6 * (n >= 50), 1 + n % 12) for n in range(100)]
+    cells = [(f"{day:%d/%m/%Y}", serial(day)) for day in days]
+    assert "--day-first" in filled("", cells)[0].stderr
+    assert all(found == true for found, true in filled("--day-first", cells)[1])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [(f"{day:%Y%m%d}", serial(day)) for day in DAYS],
+        [("small", "klein")] * 50 + [("large", "gross")] * 50,
+    ],
+)
+def test_a_column_that_is_written_otherwise_in_the_rows_to_fill_is_named(cells):
+    assert "unlike all labelled rows in 'value'" in filled("", cells)[0].stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [("=1+1", "'=1+1"), ("@home", "'@home"), ("-ve", "'-ve"), ("-1", "-1"), ("+", "+")],
+)
+def test_filled_cells_stay_text_and_read_back_as_the_same_class(name, written):
+    _, labels = filled("", [(amount,) * 2 for amount in AMOUNTS], (name, "b"))
+    assert {found for found, true in labels[:60] if true == name} == {name}
+    assert {found for found, true in labels[60:] if true == name} == {written}
+    record = json.loads(run("classify out.csv --label kind --validate --lambda 0 --json").stdout)
+    assert (record["classes"], record["validation"]["accuracy"]) == ([name, "b"], 1)
+
+
+def test_labels_that_differ_in_capitals_are_one_class_unless_they_are_text():
+    content, line = gappy(("yes", "non")).replace("yes", "Yes", 3), "classify t.csv --label kind"
+    result = run(f"{line} --json", content)
+    assert json.loads(result.stdout)["classes"] == ["non", "yes"] and "'Yes'" in result.stderr
+    assert len(json.loads(run(f"{line} --text kind --json").stdout)["classes"]) == 3
 
 
 def python(code, *arguments, **options):

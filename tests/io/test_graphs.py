@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.io import mmwrite
 
 from hncseg import InputError
-from hncseg.io.graphs import content
+from hncseg.io.graphs import limits
 from hncseg.io.graphs.node_weights import read_node_weights
 from hncseg.io.graphs.read import read_graph
 from hncseg.options import TableFormat
@@ -130,6 +130,7 @@ def test_options_settle_what_the_file_leaves_open(text, form, expected):
         ("2 3 1\n1 2 1\n1 2 2\n", {(1, 2): 3, (2, 3): 1}, "add up: see line 2"),
         ("2 3 1\n1 2 4\n2 1 4\n", {(1, 2): 4, (2, 3): 1}, "count once.* line 2"),
         ("1 2\nNA 2\n", {("1", "2"): 1, ("2", "NA"): 1}, "'NA' is a node too"),
+        ("ann bob\nbob Ann\n", {("ann", "bob"): 1, ("Ann", "bob"): 1}, "'ann' and 'Ann' are diff"),
         ("from,to,km\n1,2,3\n", {(1, 2): 3}, "weights in 'km'"),
         ("p,q,year\n1,2,1999\n", {(1, 2): 1999}, "weights in 'year'"),
         ("p max 3 2\nn 1 s\na 1 2 4\na 3 1 9\n", {(1, 2): 4}, "into the source.* line 4"),
@@ -190,7 +191,7 @@ REFUSED = [
     ("a b\nb c 1\nc d 1\n", "line 1: 3 cells are expected"),
     ("a b\nb c\nc d 1\n", "line 3: 2 cells are expected"),
     ("a,b,1\nb,c,1\nTotal,,2\n", "line 3: a node's name is empty"),
-    ('a,b\nb,"c\nc,d"\n', "line 2: a quotation mark"),
+    ('a,b\nb,"c\nc,d"\n', "line 2: .*quotation marks"),
     ("a;b;1,250\nb;c;3\n", "line 1: '1,250' is not a weight like 1234.5"),
     ("a;b;1,25\nb;c;1.000\n", "line 2: '1.000' is not a weight like 1234,5"),
     ("gene,partner\na,b\nb,c\n", "line 1 may be a header or an edge"),
@@ -202,7 +203,7 @@ REFUSED = [
     ("", "no rows"),
     ("source,target\n", "no edge"),
     ("a a 1\na b 0\n", "no edge"),
-    (b"\x89PNG\r\n\x1a\n\0\0\0\r", "this is no edge list"),
+    (b"\x89PNG\r\n\x1a\n\0\0\0\r", "binary data"),
     (gzip.compress(PLAIN.encode())[:30], "ended before"),
     (MARKET + "3 3 2\n1 2 1\n3 2 1\n", "line 4: the weight is 1 from 1 to 2 but 0 back"),
     (MARKET + "3 3 2\n1 2 0\n2 3 -1\n", "line 5: the weight -1 is negative"),
@@ -234,7 +235,7 @@ def test_a_refusal_names_the_place_and_the_cause(text, message):
 
 
 def test_the_limit_is_on_what_a_file_unpacks_to(monkeypatch):
-    monkeypatch.setattr(content, "MAX_BYTES", 5000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 5000)
     packed = written(sparse.save_npz, sparse.csr_array(np.ones((50, 50))))
     for small in gzip.compress(b"1 2\n" * 2000), packed:
         assert len(small) < 5000

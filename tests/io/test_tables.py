@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from hncseg import InputError
 from hncseg.io import tables
-from hncseg.io.columns import Cells, Features
+from hncseg.io.cells import Cells
+from hncseg.io.columns import Features
 from hncseg.io.tables import read_table
 from hncseg.options import TableFormat
 
@@ -19,7 +20,7 @@ CLEAN = "mass,site,kind\n1.5,Köln,-1\n,Oslo,1\n1200.25,Oslo,\n-4,Köln,1\n"
 def read(content, label="kind", **options):
     form = TableFormat(**options)
     content = content.encode() if isinstance(content, str) else content
-    return Cells(read_table(io.BytesIO(content), "t.csv", form, label), form)
+    return Cells(read_table(content, "t.csv", form, label), form)
 
 
 def meaning(content, label="kind", **options):

@@ -6,46 +6,47 @@ from copy import replace
 import numpy as np
 
 from hncseg.errors import InputError
+from hncseg.io.delimited import Field, Rows
 from hncseg.io.graphs.arcs import Arcs
-from hncseg.io.graphs.content import check_size
-from hncseg.io.graphs.lines import NODE_NUMBER, WEIGHT, Column, Lines
+from hncseg.io.graphs.fields import NODE_NUMBER, WEIGHT, parse
+from hncseg.io.graphs.limits import check_size
 
 COMMENT = r"\s*c"
 PROBLEM = re.compile(r"\s*p\s+([a-z]+)\s+(\d{1,18})\s+(\d{1,18})\s*")
 TERMINAL = re.compile(r"\s*n\s+(\d{1,18})\s+([st])\s*")
-KIND = Column("a or e", "ea".index, np.bool_)  # true for an arc
+KIND = Field("a or e", "ea".index, "b")  # 1 for an arc
 
 
-def is_dimacs(lines: Lines) -> bool:
+def is_dimacs(rows: Rows) -> bool:
     """Whether the first line that is no comment states a problem."""
-    _, text = next(iter(lines.without(COMMENT)), (0, ""))
+    text = next(filter(str.strip, rows.without(COMMENT).lines()), "")
     return bool(PROBLEM.fullmatch(text))
 
 
-def read_dimacs(lines: Lines) -> Arcs:
+def read_dimacs(rows: Rows) -> Arcs:
     """Read a file for which `is_dimacs` holds. Its source and sink become seeds."""
-    rows = lines.without(COMMENT)
-    line, problem = next(iter(rows))
-    n_nodes, count = map(int, problem.split()[2:])
+    rows = rows.without(COMMENT)
+    line, _, problem = next(iter(rows))
+    n_nodes, count = map(int, problem[2:])
     check_size(n_nodes=n_nodes, n_arcs=count)
     body, sources, sinks = _terminals(rows.after(line), n_nodes)
-    _, first_arc = next(iter(body), (0, ""))
-    is_weighted = len(first_arc.split()) > 3
-    is_arc, u, v, *values = body.parse([KIND, NODE_NUMBER, NODE_NUMBER] + [WEIGHT] * is_weighted)
+    *_, first_arc = next(iter(body), (0, 0, [""]))
+    is_weighted = len(first_arc) > 3
+    kinds, u, v, *values = parse(body, [KIND, NODE_NUMBER, NODE_NUMBER] + [WEIGHT] * is_weighted)
     if len(u) != count:
         raise InputError(f"line {line} promises {count:,} edges, but {len(u):,} follow")
     weights = values[0] if values else np.ones(count)
-    arcs = Arcs(range(1, n_nodes + 1), u - 1, v - 1, weights, body.place, is_arc, sources, sinks)
+    arcs = Arcs(range(1, n_nodes + 1), u - 1, v - 1, weights, body.place, kinds > 0, sources, sinks)
     return _with_terminal_edges(arcs) if sources or sinks else arcs
 
 
-def _terminals(rows: Lines, n_nodes: int) -> tuple[Lines, list[int], list[int]]:
+def _terminals(rows: Rows, n_nodes: int) -> tuple[Rows, list[int], list[int]]:
     """Return the lines below the node lines, and the sources and sinks that those name."""
     seeds: dict[str, list[int]] = {"s": [], "t": []}
-    for line, text in rows:
-        if text.split()[0] != "n":
+    for line, _, cells in rows:
+        if cells[0] != "n":
             break
-        found = TERMINAL.fullmatch(text)
+        found = TERMINAL.fullmatch(" ".join(cells))
         if not found or not 1 <= int(found[1]) <= n_nodes:
             raise InputError(
                 f"line {line}: a node's line must be n, a number from 1 to {n_nodes}, and s or t; "

@@ -2,21 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import replace
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
 from hncseg.arrays import Integers
 from hncseg.errors import InputError
+from hncseg.io.delimited import OPENING_ROWS, Field, Rows
 from hncseg.io.graphs.arcs import Arcs, first_of
-from hncseg.io.graphs.content import check_size
-from hncseg.io.graphs.delimited import table_rows, weight_column
+from hncseg.io.graphs.fields import UNUSED, parse, table_rows, weight_field
 from hncseg.io.graphs.heading import Heading
-from hncseg.io.graphs.lines import UNUSED, Column, Lines
-from hncseg.io.graphs.names import Name, text_of, whole_number
+from hncseg.io.graphs.limits import check_size
+from hncseg.io.graphs.names import Name, whole_number
 from hncseg.io.numbers import is_number
+from hncseg.io.tables import tidy
 from hncseg.options import TableFormat
 
 ADVICE = "; mend it, or see --columns, --delimiter and --skip-rows"
@@ -24,26 +25,26 @@ ADVICE = "; mend it, or see --columns, --delimiter and --skip-rows"
 ATTRIBUTES = re.compile(rb"\{(?=['}])(?:[^\r\n]*?'weight': (?:np\.\w+\()?([^,)}]+))?[^\r\n]*\}")
 
 
-def read_edge_list(lines: Lines, form: TableFormat) -> Arcs:
+def read_edge_list(rows: Rows, form: TableFormat) -> Arcs:
     """Read the arcs. Numbered nodes come in rising order, and named ones as they first appear."""
-    rows = table_rows(_with_plain_weights(lines), form)
-    opening = {number: rows.split(text) for number, text in rows.opening().items()}
+    rows = table_rows(_with_plain_weights(rows), form)
+    opening = {line: cells for line, _, cells in rows.opening()}
     heading = Heading.of(opening, form)
-    body = _body(rows, heading)
+    body = _body(rows, opening, heading)
     codes: dict[str, int] = defaultdict(count().__next__)
     columns = [UNUSED] * len(heading.cells)
     start, end, *weighted = heading.columns
-    columns[start] = columns[end] = Column("a name", codes.__getitem__, np.int32)
+    columns[start] = columns[end] = Field("a name", codes.__getitem__, "i")
     for position in weighted:
         sample = (cells[position] for cells in opening.values() if position < len(cells))
-        columns[position] = weight_column(sample, form.decimal)
-    parsed = body.parse(columns, ADVICE)
+        columns[position] = weight_field(sample, form.decimal)
+    parsed = parse(body, columns, ADVICE)
     check_size(n_nodes=len(codes))
-    texts, u, v = list(map(text_of, codes)), parsed[start], parsed[end]
+    texts, u, v = list(map(tidy, codes)), parsed[start], parsed[end]
     _check_names(texts, u, v, body)
     names, node_of = _nodes(texts)
     weights = parsed[weighted[0]] if weighted else np.ones(len(u))
-    notes = [*_notes_on_columns(heading, form), *_notes_on_names(names)]
+    notes = [*_notes_on_columns(heading, form), *_notes_on_names(names), *_notes_on_case(names)]
     arcs = Arcs(names, node_of[u], node_of[v], weights, body.place, notes=notes)
     if form.header is None and _is_in_doubt(heading, arcs, texts):
         raise InputError(
@@ -52,27 +53,28 @@ def read_edge_list(lines: Lines, form: TableFormat) -> Arcs:
     return arcs
 
 
-def _with_plain_weights(lines: Lines) -> Lines:
-    *_, last = "", *lines.opening().values()
+def _with_plain_weights(rows: Rows) -> Rows:
+    *_, last = "", *islice(filter(None, map(str.strip, rows.lines())), OPENING_ROWS)
     if not (last.endswith("}") and ATTRIBUTES.search(last.encode(errors="replace"))):
-        return lines
-    return replace(lines, content=ATTRIBUTES.sub(lambda found: found[1] or b"1", lines.content))
+        return rows
+    return replace(rows, content=ATTRIBUTES.sub(lambda found: found[1] or b"1", rows.content))
 
 
-def _body(rows: Lines, heading: Heading) -> Lines:
-    """Return the edges' lines. Without a header, only comments may stand above them."""
-    opening = rows.opening()
-    if heading.is_header:  # which files that were joined repeat
-        return rows.after(heading.line).without(re.escape(opening[heading.line]) + "$")
-    starts = (n for n, text in opening.items() if n == heading.line or text[0] not in "#%")
+def _body(rows: Rows, opening: Mapping[int, list[str]], heading: Heading) -> Rows:
+    """Return the edges' rows. Without a header, only comments may stand above them."""
+    if heading.is_header:
+        return rows.after(heading.line, opening[heading.line])
+    starts = (n for n, cells in opening.items() if n == heading.line or cells[0][:1] not in "#%")
     return rows.after(next(starts) - 1)
 
 
-def _check_names(texts: Sequence[str], u: Integers, v: Integers, body: Lines) -> None:
-    unreadable = re.compile("[\udc80-\udcff]").search
+def _check_names(texts: Sequence[str], u: Integers, v: Integers, body: Rows) -> None:
+    faulty = re.compile("[\udc80-\udcff\r\n]").search
     for code, text in enumerate(texts):
-        if not text or unreadable(text):
+        if not text or faulty(text):
             fault = "is not UTF-8; see --encoding" if text else "is empty"
+            if len(text.splitlines()) > 1:
+                fault = "runs over several lines; check its quotation marks"
             row = first_of((u == code) | (v == code)) or 0
             raise InputError(f"{body.place(row)}: a node's name {fault}")
 
@@ -102,6 +104,15 @@ def _notes_on_names(names: Sequence[Name]) -> list[str]:
     if not 0 < 2 * len(words) < len(names):
         return []
     return [f"Most nodes are numbers, but {words[0]!r:.40} is a node too."]
+
+
+def _notes_on_case(names: Sequence[Name]) -> list[str]:
+    """Point out the first two names that differ only in capitals."""
+    spellings: dict[str, str] = {}
+    for name in names:
+        if isinstance(name, str) and (first := spellings.setdefault(name.casefold(), name)) != name:
+            return [f"Capitals matter, so {first!r:.40} and {name!r:.40} are different nodes."]
+    return []
 
 
 def _notes_on_columns(heading: Heading, form: TableFormat) -> list[str]:

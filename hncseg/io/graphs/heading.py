@@ -7,8 +7,8 @@ from statistics import mode
 from typing import Self
 
 from hncseg.errors import InputError
-from hncseg.io.graphs.names import text_of
 from hncseg.io.numbers import is_number
+from hncseg.io.tables import tidy
 from hncseg.options import TableFormat
 
 END_TITLES = (
@@ -41,7 +41,7 @@ class Heading:
             raise InputError(
                 f"line {max(opening)} has one cell, and an edge has two nodes; see --delimiter"
             )
-        rows = {n: [*map(text_of, cells)] for n, cells in opening.items() if len(cells) == usual}
+        rows = {n: [*map(tidy, cells)] for n, cells in opening.items() if len(cells) == usual}
         # The first cell does not count, since a column of row numbers often has no title.
         filled = {line: sum(map(bool, cells[1:])) for line, cells in rows.items()}
         line = next(n for n in rows if filled[n] >= mode(reversed(list(filled.values()))))
@@ -113,7 +113,7 @@ def _position(wanted: str, cells: Sequence[str], is_header: bool) -> int:
     titles = [cell.casefold() for cell in cells] if is_header else []
     if wanted.isdecimal() and 1 <= int(wanted) <= len(cells):
         return int(wanted) - 1
-    if titles.count(title := text_of(wanted).casefold()) != 1:
+    if titles.count(title := tidy(wanted).casefold()) != 1:
         raise InputError(f"--columns: {wanted!r} is not one column of {', '.join(cells):.200}")
     return titles.index(title)
 

@@ -10,22 +10,23 @@ from scipy.io import mminfo
 
 from hncseg.arrays import Floats, Integers
 from hncseg.errors import InputError
+from hncseg.io.delimited import Rows
 from hncseg.io.graphs.arcs import Arcs
-from hncseg.io.graphs.content import check_size
-from hncseg.io.graphs.lines import NODE_NUMBER, WEIGHT, Lines
+from hncseg.io.graphs.fields import NODE_NUMBER, WEIGHT, parse
+from hncseg.io.graphs.limits import check_size
 
 BANNER = "%%matrixmarket"
 
 
-def read_matrix_market(lines: Lines) -> Arcs:
+def read_matrix_market(rows: Rows, banner: str) -> Arcs:
     """Read a sparse or dense matrix.
 
     SciPy reads only the header: its `mmread` takes 1,5 for 1, and can crash on a file's last line.
     """
-    (_, banner), rows = next(iter(lines)), lines.without(r"\s*%")
-    line, sizes = next(iter(rows), (1, ""))
+    rows = rows.without(r"\s*%")
+    line, _, sizes = next(iter(rows), (1, 1, [""]))
     try:
-        header = f"{banner.strip()}\n{sizes.strip()}\n".encode(errors="replace")
+        header = f"{banner}\n{' '.join(sizes)}\n".encode(errors="replace")
         height, width, count, layout, field, symmetry = mminfo(io.BytesIO(header))
     except (ValueError, OverflowError) as error:
         raise InputError(f"lines 1 to {line} are no Matrix Market header") from error
@@ -36,9 +37,9 @@ def read_matrix_market(lines: Lines) -> Arcs:
     if layout == "array":  # by columns; of a symmetric matrix, the lower triangle
         stored = np.ones((width, width), bool)
         v, u = np.nonzero(stored if symmetry == "general" else np.triu(stored))
-        [weights], count = body.parse([WEIGHT]), len(u)
+        [weights], count = parse(body, [WEIGHT]), len(u)
     else:
-        u, v, *values = body.parse([NODE_NUMBER, NODE_NUMBER] + [WEIGHT] * (field != "pattern"))
+        u, v, *values = parse(body, [NODE_NUMBER, NODE_NUMBER] + [WEIGHT] * (field != "pattern"))
         u, v, weights = u - 1, v - 1, values[0] if values else np.ones(len(u))
     if len(weights) != count:
         raise InputError(f"line {line} promises {count:,} entries, but {len(weights):,} follow")

@@ -12,13 +12,6 @@ type Name = int | str
 WHOLE = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d*)?([eE]\+\d\d)?")
 
 
-def text_of(cell: str) -> str:
-    """Return a name without its padding, or the quotation marks that the padding hid."""
-    name = tidy(cell)
-    is_quoted = cell[:1].isspace() and len(name) > 1 and name[0] == name[-1] == '"'
-    return name[1:-1] if is_quoted else name
-
-
 def whole_number(name: str) -> int | None:
     """Return the number that a name stands for, if it is a whole one."""
     if not WHOLE.fullmatch(name):
@@ -36,5 +29,5 @@ class Numbering:
 
     def find(self, cell: str) -> int | None:
         """Return the node's position, or None if the graph has no such node."""
-        name = whole_number(text_of(cell)) if self._are_numbers else text_of(cell)
+        name = whole_number(tidy(cell)) if self._are_numbers else tidy(cell)
         return None if name is None else self._numbers.get(name)

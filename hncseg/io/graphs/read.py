@@ -7,14 +7,13 @@ from pathlib import Path
 
 from hncseg.errors import InputError
 from hncseg.graph import Graph
+from hncseg.io.delimited import WORKBOOK_MAGIC, Rows, read_content
+from hncseg.io.graphs import limits
 from hncseg.io.graphs.arcs import Arcs
-from hncseg.io.graphs.content import read_content
 from hncseg.io.graphs.dimacs import is_dimacs, read_dimacs
 from hncseg.io.graphs.edge_list import read_edge_list
-from hncseg.io.graphs.lines import Lines
 from hncseg.io.graphs.matrices import BANNER, read_matrix_market, read_npz
 from hncseg.io.graphs.names import Name, Numbering
-from hncseg.io.tables import WORKBOOK_MAGIC
 from hncseg.options import TableFormat
 
 
@@ -45,7 +44,7 @@ class NamedGraph:
 
 def read_graph(source: Path | bytes, form: TableFormat, undirected: bool = False) -> NamedGraph:
     """Read a graph. `form` is for an edge list; if `undirected`, opposite arcs add up."""
-    arcs = _read_arcs(read_content(source), form)
+    arcs = _read_arcs(read_content(source, limits.MAX_BYTES), form)
     graph, notes = arcs.graph(undirected)
     return NamedGraph(graph, arcs.names, arcs.sources, arcs.sinks, notes)
 
@@ -53,8 +52,8 @@ def read_graph(source: Path | bytes, form: TableFormat, undirected: bool = False
 def _read_arcs(content: bytes, form: TableFormat) -> Arcs:
     if content.startswith(WORKBOOK_MAGIC):  # a zip archive, or an old workbook to be refused
         return read_npz(content)
-    lines = Lines.of(content, form.encoding)
-    _, first = next(iter(lines), (0, ""))
-    if first.strip().lower().startswith(BANNER):
-        return read_matrix_market(lines)
-    return read_dimacs(lines) if is_dimacs(lines) else read_edge_list(lines, form)
+    rows = Rows.of(content, form.encoding)
+    first = next(filter(None, map(str.strip, rows.lines())), "")
+    if first.lower().startswith(BANNER):
+        return read_matrix_market(rows, first)
+    return read_dimacs(rows) if is_dimacs(rows) else read_edge_list(rows, form)
