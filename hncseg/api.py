@@ -42,6 +42,11 @@ class Examples:
     spacing
         As for `segment`.
 
+    Attributes
+    ----------
+    classes
+        The numbers that the strokes have.
+
     Examples
     --------
     >>> image, scribbles = np.zeros((2, 40, 60), np.uint8)
@@ -230,6 +235,16 @@ def region_hierarchy(
 
     The image and the options are those of `segment`.
 
+    Returns
+    -------
+    RegionHierarchy
+        Its ``labels(k)`` are nested, and count from 1.
+
+    References
+    ----------
+    .. [1] J. Shi and J. Malik, "Normalized cuts and image segmentation", IEEE TPAMI 22(8),
+           2000.
+
     Examples
     --------
     >>> hierarchy = region_hierarchy(np.tile(np.repeat([0, 200, 255], 20), (40, 1)))
@@ -260,6 +275,16 @@ def pixel_graph(
 
     A volume and its `spacing` are given as to `hncseg.segment`. Its nodes are in the order of
     ``volume.ravel()``, `neighbors` is 6, 18 or 26, and the shortest step has length 1.
+
+    Returns
+    -------
+    Graph
+        With a node for each pixel.
+
+    References
+    ----------
+    .. [1] J. Shi and J. Malik, "Normalized cuts and image segmentation", IEEE TPAMI 22(8),
+           2000.
 
     Examples
     --------

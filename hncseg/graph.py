@@ -39,6 +39,11 @@ class Graph:
 
         Parallel edges add up. A loop is never cut, so it is dropped.
 
+        Returns
+        -------
+        Graph
+            With its own copies of the arrays.
+
         Examples
         --------
         >>> Graph.from_edges(3, [0, 1], [1, 2], [2.0, 0.5]).degrees
@@ -60,7 +65,18 @@ class Graph:
 
     @classmethod
     def from_scipy(cls, matrix: Any) -> Self:
-        """Build a graph from a symmetric matrix of weights, or from one triangle of it."""
+        """Build a graph from a symmetric matrix of weights, or from one triangle of it.
+
+        Returns
+        -------
+        Graph
+            With a node for each row.
+
+        Examples
+        --------
+        >>> Graph.from_scipy([[0, 2], [2, 0]]).weights
+        array([2.])
+        """
         from scipy import sparse
 
         matrix = sparse.csr_array(matrix)
@@ -79,6 +95,17 @@ class Graph:
 
         An edge without the attribute `weight` weighs 1, as all do if `weight` is None. Parallel
         edges add up, and loops are dropped. A directed graph must weigh the same both ways.
+
+        Returns
+        -------
+        Graph
+            With the nodes in NetworkX's order.
+
+        Examples
+        --------
+        >>> import networkx
+        >>> Graph.from_networkx(networkx.path_graph("abc")).degrees
+        array([1., 2., 1.])
         """
         if not hasattr(g, "is_directed"):
             raise InputError(f"the graph must be one of NetworkX, not {type(g).__name__}")

@@ -1,5 +1,6 @@
 """The manual is true: its examples run, its links lead somewhere and its reference is current."""
 
+import inspect
 import json
 import os
 import re
@@ -194,3 +195,10 @@ def test_the_reference_names_every_json_field(runs):
     for line in runs:
         record = json.loads(hncseg(*line.split(), "--json").stdout)
         assert set(record) <= set(re.findall(r"`(\w+)`", "".join(tables)))
+
+
+@pytest.mark.parametrize("name", library.__all__)
+def test_public_functions_say_what_they_return_and_show_it(name):
+    if inspect.isfunction(function := getattr(library, name)):
+        for section in ("Returns", "References", "Examples"):
+            assert f"\n{section}\n---" in inspect.getdoc(function)

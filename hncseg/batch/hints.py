@@ -8,9 +8,9 @@ from typing import Any
 
 from hncseg.batch.pairing import SCRIBBLES_ENDING, TRUTH_ENDINGS, Pairing, files_in, files_under
 from hncseg.errors import InputError, OptionError
-from hncseg.io.boxes import Boxed, numbered
+from hncseg.io.boxes import UNNAMED, Boxed, numbered
 from hncseg.io.lists import read_boxes
-from hncseg.pipeline.job import Job, Report
+from hncseg.pipeline.job import HintSources, Job, Report
 from hncseg.pipeline.job_extras import SegmentExtras
 
 LISTED = 10  # names in a note
@@ -23,6 +23,7 @@ class BatchHints:
         if boxes and (template.hints.box or template.hints.boxes):
             raise OptionError("give --box or --boxes, not both")
         self.template, self.boxes = template, boxes
+        self._n_corrected = 0
         self._scribbles = _finder(template.hints.scribbles, "scribbles", SCRIBBLES_ENDING)
         self._truth = _finder(template.truth, "mask", *TRUTH_ENDINGS)
         listed = boxes and read_boxes(boxes)
@@ -40,6 +41,25 @@ class BatchHints:
             return replace(job, hints=hints, truth=self._truth(image))
         except InputError as error:
             return Report.failure(job.name, error)
+
+    def corrected(self, job: Job) -> Job:
+        """Give a job the strokes that the editor has saved for it, unless it has typed hints."""
+        outputs, typed = job.outputs, self.template.hints != HintSources()
+        if typed or outputs.overwrite or outputs.file or not isinstance(job.extras, SegmentExtras):
+            return job
+        from hncseg.batch.corrected import as_corrected
+
+        if (found := as_corrected(job)) is None:
+            return job
+        job, caption = found
+        self._n_corrected += 1
+        if self.categories or any(each.name for each in caption.objects):
+            known = self.categories = dict(self.categories or {1: UNNAMED})
+            for name in {each.name or UNNAMED: None for each in caption.objects}:
+                if name not in known.values():  # after the rest, whose numbers stay
+                    known[max(known) + 1] = name
+            job = replace(job, extras=replace(job.extras, categories=known))
+        return job
 
     def _with_boxes(self, job: Job, boxed: Boxed) -> Job:
         if len(boxed.boxes) == 1:
@@ -70,6 +90,11 @@ class BatchHints:
         typed += ["--box"] * bool(hints.boxes)
         if typed and count > 1 and not hints.same_hints:
             notes.append(f"All {count} inputs get the same {' and '.join(typed)}.")
+        if self._n_corrected:
+            notes.append(
+                f"Inputs that keep their strokes from the editor: {self._n_corrected}. "
+                "Give --overwrite to go without."
+            )
         if unused := self._rows.unused() if self._rows else []:
             rest = f" and {len(unused) - LISTED:,} more" * (len(unused) > LISTED)
             notes.append(

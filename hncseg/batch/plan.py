@@ -57,6 +57,12 @@ def plan(
         image: hints.paired(_job(image, stem, sets[image], template))
         for image, stem in zip(kept, stems, strict=True)
     }
+    drawn_in = cache(
+        lambda place: {n for n in listed(template.outputs.home / place) if "_scribbles" in n}
+    )
+    for image, job in jobs.items():
+        if isinstance(job, Job) and job.outputs.name("scribbles", ".png") in drawn_in(image.place):
+            jobs[image] = hints.corrected(job)
     read = [*(image.path for image in kept), *also_read, *filter(None, [hints.boxes])]
     inputs = _identities(read, jobs.values())
     for path in also_written:

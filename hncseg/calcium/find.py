@@ -77,6 +77,16 @@ def find_cells(movie: Movie, *, diameter: float | None = None) -> Cells:
         The usual cell's, in pixels; cells from about half to twice as wide are found. By default
         it is measured, which works up to about 30.
 
+    Returns
+    -------
+    Cells
+        Each cell's pixels and trace, the clearest first.
+
+    References
+    ----------
+    .. [1] Q. Spaen and others, "HNCcorr: a novel combinatorial approach for cell identification
+           in calcium-imaging movies", eNeuro 6(2), 2019.
+
     Examples
     --------
     >>> rng = np.random.default_rng(0)

@@ -1,7 +1,6 @@
 """What a run prints: results on standard output; errors, notes and progress on standard error."""
 
 import json
-import logging
 import math
 import sys
 import threading
@@ -28,9 +27,7 @@ class Console:
     ) -> None:
         self._output, self._describe = output, describe or list_outputs
         self._start, self._bar = time.perf_counter(), None
-        if output.quiet:
-            logging.getLogger("hncseg").setLevel(logging.ERROR)
-        elif total > 1 and sys.stderr.isatty():
+        if not output.quiet and total > 1 and sys.stderr.isatty():
             from tqdm import tqdm
 
             tqdm.monitor_interval = 0  # with a second thread, workers would start more slowly

@@ -5,7 +5,9 @@ command. The others pass the flat keywords of `Settings`, with a path in place o
 """
 
 import functools
+import logging
 import math
+import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
@@ -361,6 +363,17 @@ overwrite_option = output(
 )
 
 
+def _hushed(ctx: Any, param: Any, is_quiet: bool) -> bool:
+    """Silence the library's notices and the downloads' bars too."""
+    if is_quiet:
+        logging.getLogger("hncseg").setLevel(logging.ERROR)
+        os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+    return is_quiet
+
+
+quiet_option = output("--quiet", "-q", is_flag=True, callback=_hushed, help="Print only errors.")
+
+
 def output_options(kinds: Sequence[str], default: Sequence[str]) -> Decorator:
     """Return the options `-o`, `--save`, `--json` and `--quiet` for these kinds of output."""
 
@@ -390,6 +403,6 @@ def output_options(kinds: Sequence[str], default: Sequence[str]) -> Decorator:
         ),
         overwrite_option,
         output("--json", "as_json", is_flag=True, help="Print a JSON object for each input."),
-        output("--quiet", "-q", is_flag=True, help="Print only errors."),
+        quiet_option,
         into=("output", Output),
     )

@@ -1,6 +1,5 @@
 """From a command's arguments to its jobs, and from their reports to its exit status."""
 
-import logging
 import os
 import re
 import sys
@@ -94,9 +93,6 @@ def run_batch(
 
     _check(template, batch)
     listing = find_inputs(_all_names(names, batch))
-    if output.quiet:
-        logging.getLogger("hncseg").setLevel(logging.ERROR)
-        os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
     marked = []
     if folders := template.options.get("examples"):
         from hncseg.batch.examples import with_examples_learnt

@@ -78,6 +78,23 @@ class Chain:
         The result is `optimal` if the criterion is exact, the chain is whole and has that q and
         no costs, and a ratio has seeds on both sides. ``hnc3`` weighs the edges inside S by the
         graph `inner`, so it takes one more cut with the chain's seeds.
+
+        Returns
+        -------
+        Cut
+            The set's `mask`, its `value`, and whether it is `optimal`.
+
+        References
+        ----------
+        .. [1] D. S. Hochbaum, "A polynomial time algorithm for Rayleigh ratio on discrete
+               variables", Operations Research 61(1), 2013.
+
+        Examples
+        --------
+        >>> from hncseg import Graph, parametric_cut
+        >>> path = Graph.from_edges(4, [0, 1, 2], [1, 2, 3], [3.0, 1.0, 4.0])
+        >>> parametric_cut(path, source=[0], sink=[3]).best("nc").mask
+        array([ True,  True, False, False])
         """
         rule = Criterion(criterion, b, lam, min_share)
         if criterion == "hnc3" or inner is not None:

@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike
 
 from hncseg.arrays import Floats, Integers
 from hncseg.cuts.criteria import Criterion, Cut
-from hncseg.cuts.merging import Regions
 from hncseg.cuts.problem import Problem, weights_of_nodes
-from hncseg.cuts.proposals import PROPOSALS, best_split, split_regions
+from hncseg.cuts.proposals import best_split
 from hncseg.cuts.spectral import fiedler, sweep
 from hncseg.graph import Graph
 from hncseg.options import METHODS, check_choice, check_range
@@ -89,6 +88,15 @@ def recursive_cuts(
     max_value
         Stop before a split whose value reaches this.
 
+    Returns
+    -------
+    Hierarchy
+        Its ``labels(k)`` are nested, and count from 0.
+
+    References
+    ----------
+    .. [1] J. Shi and J. Malik, "Normalized cuts and image segmentation", IEEE TPAMI 22(8), 2000.
+
     Examples
     --------
     >>> path = Graph.from_edges(6, range(5), range(1, 6), [9, 2, 9, 1, 9])
@@ -121,14 +129,14 @@ def recursive_cuts(
     return Hierarchy(finest, np.array(parents, np.intp), np.array(values))
 
 
-def splitter_for(method: str, rule: Criterion, proposals: int = PROPOSALS) -> Splitter:
+def splitter_for(method: str, rule: Criterion) -> Splitter:
     """Return the combinatorial or the spectral way to split under a criterion."""
     check_choice("method", method, METHODS)
 
     def split(graph: Graph, *, node_weights: Floats | None) -> Cut | None:
-        weights = rule.node_weights(graph, node_weights)
         if method != "spectral":
-            return split_regions(Regions(graph, weights), rule, proposals)
+            return best_split(graph, rule.name, node_weights, rule.min_share)
+        weights = rule.node_weights(graph, node_weights)
         if np.count_nonzero(weights) < 2:
             return None
         problem = Problem.checked(graph, node_weights=weights)

@@ -41,7 +41,17 @@ def best_split(
     """Return a set with a low value of a criterion that treats both sides alike.
 
     It needs no seeds and no eigenvector. The problem is NP-hard, so the result is never marked
-    optimal. Return None if no set was found with `min_share` of the volume on each side.
+    optimal.
+
+    Returns
+    -------
+    Cut or None
+        None if no set was found with `min_share` of the volume on each side.
+
+    References
+    ----------
+    .. [1] D. S. Hochbaum, "A polynomial time algorithm for Rayleigh ratio on discrete
+           variables", Operations Research 61(1), 2013.
 
     Examples
     --------
@@ -54,13 +64,12 @@ def best_split(
     return split_regions(Regions(graph, rule.node_weights(graph, node_weights)), rule)
 
 
-def split_regions(finest: Regions, rule: Criterion, proposals: int = PROPOSALS) -> Cut | None:
+def split_regions(finest: Regions, rule: Criterion) -> Cut | None:
     """Do the work of `best_split`, with the volumes as the criterion's node weights."""
     rule = rule.with_given_weights()
     levels, parents = _coarsen(finest)
     searched = _Chains(levels[-1], rule)
-    masks = _proposals(levels[-1], rule, proposals)
-    found = [cut for mask in masks if (cut := _search(searched, mask))]
+    found = [cut for mask in _proposals(levels[-1], rule) if (cut := _search(searched, mask))]
     if not found:
         return None
     distinct = {cut.value: cut for cut in found}
@@ -102,7 +111,7 @@ def _coarsen(finest: Regions) -> tuple[list[Regions], list[Integers]]:
     return levels, parents
 
 
-def _proposals(searched: Regions, rule: Criterion, most: int) -> Iterator[Mask]:
+def _proposals(searched: Regions, rule: Criterion) -> Iterator[Mask]:
     """Yield the few distinct regions with the best values that further merging makes."""
     members: list[Integers] = [np.arange(searched.graph.n_nodes)]
     rounds = [searched]
@@ -119,7 +128,7 @@ def _proposals(searched: Regions, rule: Criterion, most: int) -> Iterator[Mask]:
     chosen: list[Mask] = []
     # A region that lasts for several rounds has the same value in each.
     for value, at in zip(*np.unique(values, return_index=True), strict=True):
-        if len(chosen) == most or value == np.inf:
+        if len(chosen) == PROPOSALS or value == np.inf:
             return
         step = np.searchsorted(starts, at, side="right") - 1
         mask = (members[step] == at - starts[step]) == (2 * volume[at] <= total)

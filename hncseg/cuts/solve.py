@@ -41,6 +41,16 @@ def parametric_cut(
     threads
         How many cores to use. The result does not depend on it.
 
+    Returns
+    -------
+    Chain
+        Each node's level, from which the set at any β can be read.
+
+    References
+    ----------
+    .. [1] D. S. Hochbaum, "A polynomial time algorithm for Rayleigh ratio on discrete
+           variables", Operations Research 61(1), 2013.
+
     Examples
     --------
     >>> path = Graph.from_edges(4, [0, 1, 2], [1, 2, 3], [3.0, 1.0, 4.0])
@@ -64,7 +74,24 @@ def minimum_cut(
     *,
     beta: float = 0.0,
 ) -> Mask:
-    """Return ``parametric_cut(...).at(beta)``, from one maximum flow."""
+    """Return ``parametric_cut(...).at(beta)``, from one maximum flow.
+
+    Returns
+    -------
+    ndarray of bool
+        The smallest optimal set.
+
+    References
+    ----------
+    .. [1] D. S. Hochbaum, "Polynomial time algorithms for ratio regions and a variant of
+           normalized cut", IEEE TPAMI 32(5), 2010.
+
+    Examples
+    --------
+    >>> path = Graph.from_edges(4, [0, 1, 2], [1, 2, 3], [3.0, 1.0, 4.0])
+    >>> minimum_cut(path, source=[0], sink=[3])
+    array([ True,  True, False, False])
+    """
     check_range("beta", beta)
     return Problem.checked(graph, source, sink, node_weights, costs).cut_at(beta)
 
@@ -85,6 +112,18 @@ def best_cut(
 
     `node_weights` is q for the criteria that do not fix it. The other options are those of
     `Chain.best`.
+
+    Returns
+    -------
+    Cut
+        The set's `mask`, its `value`, and whether it is `optimal`.
+
+    References
+    ----------
+    .. [1] D. S. Hochbaum, "Polynomial time algorithms for ratio regions and a variant of
+           normalized cut", IEEE TPAMI 32(5), 2010.
+    .. [2] D. S. Hochbaum, "A polynomial time algorithm for Rayleigh ratio on discrete
+           variables", Operations Research 61(1), 2013.
 
     Examples
     --------

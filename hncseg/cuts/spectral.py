@@ -52,10 +52,25 @@ def fiedler(
     If `factored`, it is found by shift-invert Lanczos, which suits pictures, meshes and small
     graphs. Otherwise by LOBPCG, which suits large networks, whose factors would be dense.
 
+    Returns
+    -------
+    Fiedler
+        The `vector`, its `value` and its `residual`.
+
     Raises
     ------
     ConvergenceError
         If a bounded number of iterations does not find it.
+
+    References
+    ----------
+    .. [1] J. Shi and J. Malik, "Normalized cuts and image segmentation", IEEE TPAMI 22(8),
+           2000.
+
+    Examples
+    --------
+    >>> round(fiedler(Graph.from_edges(3, [0, 1], [1, 2], [1.0, 1.0])).value, 6)
+    1.0
     """
     q, degrees = weights_of_nodes(graph, node_weights), graph.degrees
     if np.count_nonzero(q) < 2:
@@ -112,6 +127,22 @@ def spectral_cut(
 
     The criterion sets Q as it sets q. With ``hnc1`` this is the variant of Sharon and others,
     whose L x = μ W x has the same eigenvectors as Q = D. Seeds stay on their side.
+
+    Returns
+    -------
+    Cut
+        The set's `mask` and its `value`.
+
+    References
+    ----------
+    .. [1] J. Shi and J. Malik, "Normalized cuts and image segmentation", IEEE TPAMI 22(8),
+           2000.
+
+    Examples
+    --------
+    >>> path = Graph.from_edges(4, [0, 1, 2], [1, 2, 3], [3.0, 1.0, 4.0])
+    >>> spectral_cut(path, source=[0], sink=[3]).mask
+    array([ True,  True, False, False])
     """
     rule = Criterion(criterion, b, lam, min_share)
     problem = Problem.checked(graph, source, sink, rule.node_weights(graph, node_weights))

@@ -118,7 +118,10 @@ class Recipe:
 
         # Tables and COCO files hold the input's name.
         told = Path(job.name).name, job.work, job.hints, job.reading, job.truth, job.extras
-        text = json.dumps([*told, _given(job.options)], default=plain, sort_keys=True)
+        options = _given(job.options)
+        if "weights" in options:  # a folder's files are too large to read for each input
+            options["weights"] = [options["weights"], *_sizes_and_times(Path(options["weights"]))]
+        text = json.dumps([*told, options], default=plain, sort_keys=True)
         return digest(text.encode()), files
 
 
@@ -140,6 +143,12 @@ def _digest_of(items: Sequence[object]) -> str:
 def _given(options: Any) -> dict[str, Any]:
     """Leave out what is unset, so that a release with more options describes a job alike."""
     return {k: v for k, v in options.items() if v is not False and v not in (None, ())}
+
+
+def _sizes_and_times(folder: Path) -> list[tuple[int, int]]:
+    return [
+        (s.st_size, s.st_mtime_ns) for s in map(Path.stat, sorted(folder.rglob("*.safetensors")))
+    ]
 
 
 def state_of(source: Source) -> object:

@@ -59,7 +59,8 @@ def overlay(picture: Picture, labels: Array, legend: Legend | None = None) -> Ar
     """
     if labels.ndim == 2:
         return _draw(display(picture, labels), labels, legend)
-    return montage([_tile(picture, labels[z], z, z, legend) for z in _telling(labels)])
+    span = _span(picture, labels)
+    return montage([_tile(picture, labels[z], z, z, legend, span) for z in _telling(labels)])
 
 
 def overlay_pages(pages: Sequence[tuple[Picture, Array]], legend: Legend | None = None) -> Array:
@@ -71,7 +72,7 @@ def overlay_pages(pages: Sequence[tuple[Picture, Array]], legend: Legend | None 
         picture, labels = pages[number]
         # A volume is shown by the slice that holds most of its object.
         part = slice(None) if labels.ndim == 2 else int((labels != 0).sum(axis=(1, 2)).argmax())
-        tiles.append(_tile(picture, labels[part], part, number, legend))
+        tiles.append(_tile(picture, labels[part], part, number, legend, _span(picture, labels)))
     return montage(tiles)
 
 
@@ -100,13 +101,18 @@ def _telling(slices: Sequence[Array] | Array) -> list[int]:
 
 
 def _tile(
-    picture: Picture, labels: Array, part: slice | int, number: int, legend: Legend | None
+    picture: Picture,
+    labels: Array,
+    part: slice | int,
+    number: int,
+    legend: Legend | None,
+    span: float,
 ) -> Array:
     """Draw a slice at a size fit for a montage, under its number."""
     from PIL import ImageDraw, ImageFont
 
     rgb = np.empty((*labels.shape, 3), np.uint8)
-    _show(picture, part, rgb, 1.0)
+    _show(picture, part, rgb, span)
     side = max(labels.shape)
     zoom, step = math.ceil(TILE_SIDES[0] / side), math.ceil(side / TILE_SIDES[1])
     rgb, labels = (each[::step, ::step].repeat(zoom, 0).repeat(zoom, 1) for each in (rgb, labels))

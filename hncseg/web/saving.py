@@ -62,7 +62,7 @@ def save(
     outputs, drawn = job.outputs, solved.caption.encode(solved.strokes)
     outcome = outcome_of(job, [Page(solver.raster, solved.hints)], [solved.result])
     results = [Result(outputs.name(k, f.suffix), k, f.content) for k, f in outcome.files.items()]
-    recipe = Recipe(job)
+    recipe = Recipe(replace(job, extras=SegmentExtras()))
     made = Provenance(
         recipe.places, solver.document.made.content, recipe.hints({path: drawn}), recipe.options
     )

@@ -123,7 +123,7 @@ def test_a_damaged_draft_is_passed_over(page):
         lambda: Path("out/cat_cutout.png").unlink(),
         lambda: Path("out/cat_scribbles.png").unlink(),
         lambda: save("out/cat_mask.png", disc(radius=5)),
-        lambda: hncseg("segment", "cat.png", "-o", "out"),
+        lambda: hncseg("segment", "cat.png", "-o", "out", "--overwrite"),
         lambda: save("cat.png", photo(seed=1)),
     ],
 )
@@ -200,6 +200,9 @@ def test_a_review_renews_every_file_that_tells_of_the_picture(edit, assert_repro
     assert len(rows) == 4 and rows[2:] == before["measurements.csv"].splitlines()[3:]
     assert len(json.loads(Path("out/annotations.json").read_bytes())["annotations"]) == 3
     assert_reproduced(saved)
+    reviewed = tree("out")
+    hncseg("segment", "in", "--instances", "--save", kinds, "-o", "out", "--skip-existing")
+    assert all(tree("out")[name] == reviewed[name] for name in changed - {"annotations.json"})
 
 
 def stack():

@@ -121,8 +121,11 @@ def test_boxes_of_a_run_open_as_objects_with_its_result(edit, page):
     before, page = dataset(), edit("in", box_file=Path("boxes.csv"))
     blank = page.open()["blank"]
     assert page.ask("outline", **blank).data == page.ask("stored").data
-    page.save(**blank | {"objects": blank["objects"][:1]})
-    assert dataset() == before | {"a.png": before["a.png"][:1]}
+    page.save(**blank | {"objects": [blank["objects"][0] | {"name": "lion"}]})
+    reviewed = dataset()
+    assert reviewed == before | {"a.png": [("lion", before["a.png"][0][1])]}
+    hncseg("segment", "in", "--boxes", "boxes.csv", "--save", "labels,dataset", "-o", "out")
+    assert dataset() == reviewed
 
 
 def test_hints_that_several_objects_have_no_place_for_are_refused(page):

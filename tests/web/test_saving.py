@@ -95,10 +95,14 @@ def test_the_command_with_another_kind_leaves_the_mask_and_resumes(page):
     assert [*again.statuses.values()] == ["skipped"]
 
 
-def test_a_run_without_the_saved_strokes_says_so_and_keeps_them(page):
-    page.save(strokes=[DAB])
-    strokes = Path(FILES[2]).read_bytes()
-    assert f"{FILES[2]} are not used" in hncseg("segment", "cat.png", "-o", "out").stderr
+@pytest.mark.parametrize("other", [["--overwrite"], ["--neighbors", "4"], ["--fg", "26,18"]])
+def test_a_run_keeps_a_correction_unless_it_is_told_otherwise(page, other):
+    page.save(strokes=[FLOOD | {"label": 2}])
+    strokes, again = Path(FILES[2]).read_bytes(), ["segment", "cat.png", "-o", "out"]
+    assert "keep their strokes" in hncseg(*again).stderr
+    assert not load(FILES[0]).any() and page.is_saved()
+    assert f"{FILES[2]} are not used" in hncseg(*again, *other).stderr
+    assert load(FILES[0]).any()
     assert Path(FILES[2]).read_bytes() == strokes
 
 

@@ -87,7 +87,8 @@ def some_places(picture: Picture, window: Window, count: int) -> tuple[Integers,
     places = tuple(rng.integers(size, size=count) for size in sizes_of(window))
     if picture.valid is None:
         return places
-    return tuple(at[picture.valid[window][places]] for at in places)
+    valid = picture.valid[window]
+    return tuple(at[valid[places]] for at in places) if valid[places].any() else np.nonzero(valid)
 
 
 def _some_values(picture: Picture) -> Floats:

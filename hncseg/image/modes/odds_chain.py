@@ -46,7 +46,7 @@ class OddsChain:
         )
         return cls(problem, odds, sources, marks.inside is not None and marks.box is None)
 
-    def held(self, inside: Mask, outside: Mask) -> Self:
+    def held(self, inside: Mask, outside: Mask) -> OddsChain:
         """Return the chain with more seeds, which must not be against those that it has."""
         side = np.where(inside.ravel(), SOURCE, np.where(outside.ravel(), SINK, self.problem.side))
         problem = replace(self.problem, side=side.astype(self.problem.side.dtype))

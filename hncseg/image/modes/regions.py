@@ -10,7 +10,6 @@ import numpy as np
 from hncseg.arrays import Floats, Integers
 from hncseg.cuts.criteria import Criterion
 from hncseg.cuts.hierarchy import Hierarchy, multiway_nc, recursive_cuts, splitter_for
-from hncseg.cuts.proposals import PROPOSALS
 from hncseg.errors import OptionError
 from hncseg.graph import Graph
 from hncseg.image.features.superpixels import Cues, Superpixels
@@ -49,10 +48,9 @@ class Pieces:
         most, limit = regions, math.inf
         if isinstance(most, str):
             most, limit = MAX_AUTO_REGIONS, fitted("regions")["auto_limit"] / self.side
-        # Superpixels have a clear best cut, which one proposal finds as well as several.
-        splitter = splitter_for(method, self.rule, 1 if self.are_superpixels else PROPOSALS)
+        splitter, weights = splitter_for(method, self.rule), self.node_weights
         return recursive_cuts(
-            self.graph, most, splitter=splitter, node_weights=self.node_weights, max_value=limit
+            self.graph, most, splitter=splitter, node_weights=weights, max_value=limit
         )
 
     def choice(self, hierarchy: Hierarchy) -> Choice:

@@ -231,3 +231,11 @@ def test_the_scale_of_tones_is_that_of_the_whole_example():
     picture = Picture.from_array(image)
     planes = Measure.of([picture]).planes(picture)
     assert (planes.mean(), planes.std()) == pytest.approx((0, 1), abs=0.03)
+
+
+def test_an_example_that_is_nearly_all_transparent_is_learnt_from():
+    image, strokes = np.zeros((1500, 1500, 2), np.uint8), np.zeros((1500, 1500), np.uint8)
+    image[7, 7:9], strokes[7, 7:9] = [(20, 255), (220, 255)], (1, 2)
+    examples = hncseg.Examples([(image, strokes)])
+    assert examples.classes == (1, 2)
+    assert np.isfinite(hncseg.segment(image[:20, :20], examples=examples).confidence)

@@ -1,9 +1,11 @@
 """DINOv2's tokens over a picture of any size, at the scale of the examples."""
 
+import hashlib
 import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -14,12 +16,15 @@ from hncseg.image.features.networks.checkpoints import folders_of
 from hncseg.image.grid.window import whole
 from hncseg.image.grid.working import WorkingGrid
 from hncseg.image.picture import Picture, shares_of_white
+from hncseg.image.remembering import Latest
 from hncseg.options import ModelOptions
 
 PATCH = 14  # pixels of the network's input
 PATCHES = 32  # along a side of an example
 MOST_PATCHES = 48  # along a side of what the network sees at once
 COMPONENTS = 24  # strokes on a few pictures cannot tell what all 384 mean
+
+_TOKENS = Latest[object, Floats](32)  # since learning looks at each example three times
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +64,9 @@ class TokenMap:
         for view in itertools.product(*map(_views, shape)):
             sizes = [side.stop - side.start for side in view]
             rgb = self._pixels(picture, view, shape)
-            tokens = tokens_of(rgb, folder, device_named(options.device))[1:].reshape(*sizes, -1)
+            where = folder, device_named(options.device)
+            key = hashlib.sha256(rgb.tobytes()).digest(), rgb.shape, where
+            tokens = _TOKENS.get(key, partial(tokens_of, rgb, *where))[1:].reshape(*sizes, -1)
             tokens = tokens if self.axes is None else tokens @ self.axes
             if not say.any():
                 sums = sums.repeat(tokens.shape[-1], axis=-1)
