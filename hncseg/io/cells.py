@@ -1,7 +1,6 @@
 """What a table's cells mean: numbers, dates, words, labels or gaps."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
@@ -13,7 +12,8 @@ from hncseg.arrays import Array, Floats, Integers
 from hncseg.errors import InputError
 from hncseg.io.dates import DATE, YEAR_LAST, serial_days, shows_day_first
 from hncseg.io.numbers import MARKS, has_mixed_units, is_number, parse_numbers, without_unit
-from hncseg.io.tables import Column, Table, unescaped
+from hncseg.io.tables import Column, Table
+from hncseg.io.words import unescaped, word_key
 from hncseg.options import TableFormat
 
 # Among numbers, these are gaps. Among words they may be words, as NA is for Namibia.
@@ -23,8 +23,6 @@ GAPS = NOT_AVAILABLE | {"", "?", "-", "–", "—", "none"}
 SLIP_SHARE = 0.2
 # That share is judged on this many values.
 JUDGED_VALUES = 2000
-# Words this short are codes whose capitals may matter, as in the genotypes Aa and aa.
-CODE_LETTERS = 2
 
 
 class Labels(NamedTuple):
@@ -159,16 +157,6 @@ class Cells:
         mark = self.mark or "."
         code = next(c for c, cell in reading.bare.items() if parse_numbers([cell], mark) is None)
         return f"{self.table.locate(column, code)}, but --decimal is taken as {mark!r}"
-
-
-def word_key(word: str) -> str:
-    """Return what the spellings of a word share: 1 for +1 and 1.0, and yes for Yes and YES."""
-    word = unescaped(word)
-    if whole := re.fullmatch(r"\+?(-?\d+)(?:[.,]0{1,2})?", word.replace("−", "-")):
-        return whole[1]
-    if len(word) <= CODE_LETTERS:
-        return word
-    return unicodedata.normalize("NFKC", word).casefold().rstrip(".")
 
 
 def _may_hold_dates(values: Sequence[str]) -> bool:

@@ -14,7 +14,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import replace
 from dataclasses import dataclass
-from itertools import batched, islice
+from itertools import batched, chain, filterfalse, islice, pairwise
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
@@ -29,6 +29,7 @@ OPENING_ROWS, SNIFFED = 500, 30_000
 BATCH_ROWS = 256
 # As a delimiter, this stands for any run of spaces and tabs.
 SPACES = " "
+TOTALS = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 # A row's first and last line, counted from 1, and its cells.
 type Record = tuple[int, int, list[str]]
@@ -92,20 +93,27 @@ class Rows:
         return cls(content, encoding)
 
     def __iter__(self) -> Iterator[Record]:
-        lines = self.lines()
-        if self.delimiter == SPACES:
-            lines = (line.strip().replace("\t", " ") for line in lines)
-        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
-        last = skipped = self.skipped
-        header = self.header
+        reader, last = self._reader(self.lines()), self.skipped
         try:
             for cells in reader:
-                first, last = last + 1, skipped + reader.line_num
-                filled = cells and (cells[0].isalnum() or "".join(cells).strip(" \t\r\n\xa0-"))
-                if filled and cells != header:
+                first, last = last + 1, self.skipped + reader.line_num
+                if self._is_row(cells):
                     yield first, last, cells
         except csv.Error as error:
             raise InputError(f"line {last + 1}: check its quotation marks ({error})") from error
+
+    def columns(self, fields: Sequence[Field], most: int, advice: str = "") -> list[array[Any]]:
+        """Convert up to `most` rows, or name the line that does not fit the `fields`."""
+        # Lines are counted only after a fault.
+        lines = replace(self, comment=None).lines()
+        reader = self._reader(filterfalse(re.compile(self.comment or "(?!)").match, lines))
+        columns = [array(field.typecode) for field in fields]
+        try:
+            fill_columns(columns, fields, islice(filter(self._is_row, reader), most))
+        except (ValueError, OverflowError, csv.Error) as error:
+            misfits = _misfits(islice(self, max(len(columns[0]) - BATCH_ROWS, 0), None), fields)
+            raise InputError(next(misfits) + advice) from error
+        return columns
 
     def lines(self) -> Iterator[str]:
         """Yield the lines as they are typed, with comments made empty."""
@@ -128,6 +136,12 @@ class Rows:
         """Return the rows but for lines whose start matches a regular expression."""
         return replace(self, comment=comment)
 
+    def before_totals(self) -> Iterator[Record]:
+        """Yield the rows but for a last one of totals."""
+        for record, following in pairwise(chain(self, [None])):
+            if record and (following or not TOTALS.fullmatch(record[2][0].strip())):
+                yield record
+
     def opening(self) -> list[Record]:
         """Return the first rows."""
         return list(islice(self, OPENING_ROWS))
@@ -136,20 +150,26 @@ class Rows:
         """Say where a row stands. It is searched for, as only faults need it."""
         return f"line {next(islice(self, row, None))[0]}"
 
+    def _reader(self, lines: Iterator[str]) -> Any:
+        if self.delimiter == SPACES:
+            lines = map(str.strip, lines)
+            lines = map(str.expandtabs, lines) if b"\t" in self.content else lines
+        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
 
-def read_columns(
-    records: Iterable[Record], fields: Sequence[Field], advice: str = ""
-) -> list[array[Any]]:
-    """Return an array for each field, or name the line that does not fit them."""
-    columns = [array(field.typecode) for field in fields]
-    for batch in batched(records, BATCH_ROWS, strict=False):
-        try:
-            by_column = zip(*[record[2] for record in batch], strict=True)
-            for column, field, cells in zip(columns, fields, by_column, strict=True):
-                column.fromlist(list(map(field.convert, cells)))
-        except (ValueError, OverflowError) as error:
-            raise InputError(next(_misfits(batch, fields)) + advice) from error
-    return columns
+    def _is_row(self, cells: list[str]) -> bool:
+        if cells and (cells[0].isalnum() or "".join(cells).strip(" \t\r\n\xa0-")):
+            return cells != self.header
+        return False
+
+
+def fill_columns(
+    columns: Sequence[array[Any]], fields: Sequence[Field], rows: Iterable[list[str]]
+) -> None:
+    """Convert the cells of `rows`, and append them to the `columns`."""
+    for batch in batched(rows, BATCH_ROWS, strict=False):
+        for column, field, cells in zip(columns, fields, zip(*batch, strict=True), strict=True):
+            hash(cells)  # with their hashes known, look-ups of names overlap their cache misses
+            column.fromlist(list(map(field.convert, cells)))
 
 
 def _misfits(records: Iterable[Record], fields: Sequence[Field]) -> Iterator[str]:

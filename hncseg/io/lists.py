@@ -3,6 +3,7 @@
 import codecs
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import IO
 from hncseg.errors import InputError
 from hncseg.io.boxes import Box, BoxList, boxes_in_coco
 from hncseg.io.delimited import Rows, decoded, read_content
+from hncseg.io.words import word_key
 
 BOX_COLUMNS = ("x0", "y0", "x1", "y1")
 BOX_ALIASES = {"xmin": "x0", "ymin": "y0", "xmax": "x1", "ymax": "y1"}
@@ -39,8 +41,12 @@ def read_boxes(path: Path) -> BoxList:
         if rows.content.lstrip().startswith((b"{", b"[")):
             return boxes_in_coco("".join(rows.lines()))
         body, columns = _below_header(rows.delimited())
-        boxes = [_box_in(cells, columns, body.delimiter, line) for line, _, cells in body]
-        return BoxList.of_rows(boxes)
+        records = body.before_totals()
+        boxes = [_box_in(cells, columns, body.delimiter, line) for line, _, cells in records]
+        kinds = Counter(kind for *_, kind in boxes).most_common()
+        commonest = {word_key(kind): kind for kind, _ in reversed(kinds)}
+        spelled = {kind: commonest[word_key(kind)] for kind, _ in kinds}
+        return BoxList.of_rows([(name, box, spelled[kind]) for name, box, kind in boxes])
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -2,12 +2,11 @@
 
 import gzip
 import re
-import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, pairwise
+from itertools import count
 from pathlib import Path
 from statistics import median, mode
 from typing import NamedTuple
@@ -16,13 +15,13 @@ import numpy as np
 
 from hncseg.arrays import Integers
 from hncseg.errors import InputError
-from hncseg.io.delimited import Field, Record, Rows, read_columns, read_content
+from hncseg.io.delimited import Field, Record, Rows, fill_columns, read_content
 from hncseg.io.numbers import is_number
-from hncseg.io.spreadsheet import FORMULA_STARTS, as_text
+from hncseg.io.spreadsheet import as_text
+from hncseg.io.words import tidy, unescaped
 from hncseg.options import TableFormat
 
 MAX_BYTES = 2**30
-TOTALS = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 class Column(NamedTuple):
@@ -118,7 +117,8 @@ def read_table(
         names = [unescaped(tidy(title)) for title in titles]
         spans, typed = array("q"), [_numbering() for _ in names]
         fields = [Field("text", numbers.__getitem__, "i") for numbers in typed]
-        codes = read_columns(_squared(_before_totals(rows), names, label, spans), fields)
+        codes = [array(field.typecode) for field in fields]
+        fill_columns(codes, fields, _squared(rows.before_totals(), names, label, spans))
         if not spans:
             raise InputError("the table has no rows under its header")
     except InputError as error:
@@ -130,16 +130,6 @@ def read_table(
 def compressed_as_named(path: Path, content: bytes) -> bytes:
     """Gzip `content` if the name of `path` says so."""
     return gzip.compress(content, 6, mtime=0) if path.suffix.lower() == ".gz" else content
-
-
-def tidy(cell: str) -> str:
-    """Return the text that a cell stands for, without padding and with one spelling of accents."""
-    return unicodedata.normalize("NFC", cell.strip())
-
-
-def unescaped(cell: str) -> str:
-    """Drop the apostrophe that keeps a spreadsheet from running a cell."""
-    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 def listed(words: Sequence[str], most: int = 8) -> str:
@@ -175,15 +165,9 @@ def _looks_like_data(cells: list[str], row: list[str]) -> bool:
     return bool(above) and not counts and all(is_number(cell) for cell in above if cell)
 
 
-def _before_totals(rows: Rows) -> Iterator[Record]:
-    for record, following in pairwise(chain(rows, [None])):
-        if record and (following or not TOTALS.fullmatch(record[2][0].strip())):
-            yield record
-
-
 def _squared(
     records: Iterable[Record], names: list[str], label: str | None, spans: array[int]
-) -> Iterator[Record]:
+) -> Iterator[list[str]]:
     """Give each row a cell a name, and add its lines to `spans`.
 
     Only empty, unnamed or label cells at a row's end may be extra or absent.
@@ -200,7 +184,7 @@ def _squared(
                 )
             cells = (cells + [""] * width)[:width]
         spans.extend((first, last))
-        yield first, last, cells
+        yield cells
 
 
 def _numbering() -> dict[str, int]:

@@ -10,10 +10,11 @@ import pandas as pd
 
 from hncseg.arrays import Floats, Integers
 from hncseg.errors import InputError
-from hncseg.io.cells import GAPS, Cells, Labels, word_key
+from hncseg.io.cells import GAPS, Cells, Labels
 from hncseg.io.columns import Features
 from hncseg.io.numbers import is_number
-from hncseg.io.tables import compressed_as_named, listed, read_table, tidy, unescaped
+from hncseg.io.tables import compressed_as_named, listed, read_table
+from hncseg.io.words import tidy, unescaped, word_key
 from hncseg.learn.classifiers import KSNC, SNC
 from hncseg.learn.clustering import HNCClustering
 from hncseg.learn.report import Scores, cross_validate, leading_components

@@ -26,6 +26,7 @@ def boxes(tmp_path, content):
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace(",", ", ").replace("\n", "\n\n"),
+        CLEAN + "Total,6,8,100,120\n",
         "Boxes of May\n,,,,\n" + CLEAN + ",,,,\n",
         'Y max,X max,note,Filename,xmin,ymin\n40,30,"a, b",größe,1.2,1.8\n80,70,,"007",5,6',
     ],
@@ -63,6 +64,13 @@ def test_faults_are_named(tmp_path, content, cause):
 )
 def test_lists_as_people_save_them(content):
     assert read_file_list(io.BytesIO(content)) == ["a b.png", "写真,1.jpg"]
+
+
+def test_a_class_is_one_however_it_is_spelled(tmp_path):
+    kinds = "Café", "café", "cafe\u0301", "café", "A", "a"
+    rows = "".join(f"p,1,2,3,4,{kind}\n" for kind in kinds)
+    (tmp_path / "b.csv").write_bytes(f"image,x0,y0,x1,y1,class\n{rows}".encode())
+    assert read_boxes(tmp_path / "b.csv").categories == {1: "A", 2: "a", 3: "café"}
 
 
 def test_a_one_letter_name_before_a_nul_is_not_utf_16():

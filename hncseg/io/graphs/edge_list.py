@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import replace
-from itertools import count, islice
+from itertools import count, islice, takewhile
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from hncseg.io.graphs.heading import Heading
 from hncseg.io.graphs.limits import check_size
 from hncseg.io.graphs.names import Name, whole_number
 from hncseg.io.numbers import is_number
-from hncseg.io.tables import tidy
+from hncseg.io.words import folded, tidy
 from hncseg.options import TableFormat
 
 ADVICE = "; mend it, or see --columns, --delimiter and --skip-rows"
@@ -81,11 +82,13 @@ def _check_names(texts: Sequence[str], u: Integers, v: Integers, body: Rows) -> 
 
 def _nodes(texts: Sequence[str]) -> tuple[Sequence[Name], Integers]:
     """Return the distinct names, and the node that each of `texts` stands for."""
-    numbers = [number for number in map(whole_number, texts) if number is not None]
-    are_numbers = len(numbers) == len(texts)
-    names: Sequence[Name] = sorted(set(numbers)) if are_numbers else list(dict.fromkeys(texts))
+    numbers = list(takewhile(lambda number: number is not None, map(whole_number, texts)))
+    keys: Sequence[Any] = numbers if len(numbers) == len(texts) else texts
+    names = sorted(set(keys)) if keys is numbers else list(dict.fromkeys(keys))
+    if names == keys:
+        return names, np.arange(len(names), dtype=np.int32)
     nodes = {name: node for node, name in enumerate(names)}
-    return names, np.array([nodes[name] for name in (numbers if are_numbers else texts)], np.int32)
+    return names, np.array([nodes[key] for key in keys], np.int32)
 
 
 def _is_in_doubt(heading: Heading, arcs: Arcs, texts: Sequence[str]) -> bool:
@@ -107,11 +110,15 @@ def _notes_on_names(names: Sequence[Name]) -> list[str]:
 
 
 def _notes_on_case(names: Sequence[Name]) -> list[str]:
-    """Point out the first two names that differ only in capitals."""
+    """Point out the first two names that differ only in capitals or the like."""
+    words = [name for name in names if isinstance(name, str)]
+    joined = "\n".join(words)
+    if folded(joined) == joined and ".\n" not in joined:
+        return []
     spellings: dict[str, str] = {}
-    for name in names:
-        if isinstance(name, str) and (first := spellings.setdefault(name.casefold(), name)) != name:
-            return [f"Capitals matter, so {first!r:.40} and {name!r:.40} are different nodes."]
+    for name in words:
+        if (first := spellings.setdefault(folded(name), name)) != name:
+            return [f"Names are exact, so {first!r:.40} and {name!r:.40} are different nodes."]
     return []
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from hncseg.arrays import Array
 from hncseg.errors import InputError
-from hncseg.io.delimited import OPENING_ROWS, SPACES, Field, Rows, read_columns
+from hncseg.io.delimited import OPENING_ROWS, SPACES, Field, Rows
 from hncseg.io.graphs.limits import MAX_ARCS, check_size
 from hncseg.options import DELIMITERS, TableFormat
 
@@ -36,7 +36,7 @@ def table_rows(rows: Rows, form: TableFormat) -> Rows:
 
 def parse(rows: Rows, fields: Sequence[Field], advice: str = "") -> list[Array]:
     """Return an array for each field."""
-    columns = read_columns(islice(rows, MAX_ARCS + 1), fields, advice)
+    columns = rows.columns(fields, MAX_ARCS + 1, advice)
     check_size(n_arcs=len(columns[0]))
     return list(map(np.asarray, columns))
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from hncseg.errors import InputError
 from hncseg.io.numbers import is_number
-from hncseg.io.tables import tidy
+from hncseg.io.words import tidy
 from hncseg.options import TableFormat
 
 END_TITLES = (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from hncseg.io.tables import tidy
+from hncseg.io.words import tidy
 
 type Name = int | str
 
@@ -16,6 +16,8 @@ def whole_number(name: str) -> int | None:
     """Return the number that a name stands for, if it is a whole one."""
     if not WHOLE.fullmatch(name):
         return None
+    if name.isdecimal():
+        return int(name)
     number = Decimal(name)
     return int(number) if number == int(number) else None
 

@@ -13,7 +13,7 @@ from hncseg.io.graphs.fields import UNUSED, parse, table_rows, weight_field
 from hncseg.io.graphs.limits import MAX_BYTES
 from hncseg.io.graphs.read import NamedGraph
 from hncseg.io.numbers import is_number
-from hncseg.io.tables import tidy
+from hncseg.io.words import tidy
 from hncseg.options import TableFormat
 
 TITLES = ("node", "weight")
