@@ -9,8 +9,9 @@ from hncseg.arrays import Floats
 # A column's core is the shortest range that holds this share of its distinct values. Counting
 # those, and not cells, keeps a mostly empty or two-valued column as it is.
 CORE = 0.9
-# A value is wild if it is this many widths of the core beyond it, ...
-FENCE = 2.0
+# Outwards from the core, values are wild beyond a gap of this many times the range so far, which
+# a merely skewed column seldom has, ...
+GAP = 2.0
 # ... unless over this share of the cells are.
 MOST_WILD = 0.2
 # Each distinct wild value adds this share of the tame range to the room that they keep. So a
@@ -40,8 +41,9 @@ def wild_tails(values: Floats) -> list[Tail]:
         return []
     held = min(int(np.ceil(CORE * len(distinct))), len(distinct) - 1)
     widths = distinct[held - 1 :] - distinct[: 1 - held]
-    start, width = distinct[widths.argmin()], widths.min()
-    low, high = start - FENCE * width, start + (1 + FENCE) * width
+    start = widths.argmin()
+    high = _last_before_gap(distinct[start:], held)
+    low = -_last_before_gap(-distinct[: start + held][::-1], held)
     if np.mean((values < low) | (values > high)) > MOST_WILD:
         return []
     tame = distinct[(low <= distinct) & (distinct <= high)]
@@ -52,3 +54,9 @@ def wild_tails(values: Floats) -> list[Tail]:
         for end, sign, count in ends
         if count
     ]
+
+
+def _last_before_gap(rising: Floats, held: int) -> float:
+    """Return the last tame value of a list whose first `held` are the core."""
+    outer = rising[held - 1 :]
+    return outer[np.argmax(np.r_[np.diff(outer) > GAP * (outer[:-1] - rising[0]), True])]
