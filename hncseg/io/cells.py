@@ -23,6 +23,8 @@ GAPS = NOT_AVAILABLE | {"", "?", "-", "–", "—", "none"}
 SLIP_SHARE = 0.2
 # That share is judged on this many values.
 JUDGED_VALUES = 2000
+# So few values with units and words, such as 10 mg, 20 mg and placebo, serve well as categories.
+FEW_LEVELS = 12
 
 
 class Labels(NamedTuple):
@@ -70,14 +72,19 @@ class Cells:
 
     def is_numeric(self, position: int) -> bool:
         """Whether a column holds numbers or dates, perhaps with slips."""
-        column, (filled, bare, _, numbers) = self.table.columns[position], self.readings[position]
+        column = self.table.columns[position]
+        filled, bare, unit, numbers = self.readings[position]
         if numbers:
             return True
         codes = filled[:JUDGED_VALUES]
         words = np.array([code in bare and not is_number(bare[code]) for code in codes])
-        values = [column.values[code] for code in codes]
-        if has_mixed_units(values) or (any(map(YEAR_LAST.fullmatch, values)) and not words.all()):
+        values = np.array([column.values[code] for code in codes], object)
+        if unit and len(filled) <= FEW_LEVELS:
+            return False
+        if len(filled) > FEW_LEVELS and has_mixed_units(values.tolist()):
             return True
+        if all(map(YEAR_LAST.fullmatch, values[words])) and not words.all():
+            return True  # dates in an unknown order, beside serial numbers
         cells = np.bincount(column.codes)[codes]
         return bool(min(words.mean(), cells[words].sum() / cells.sum()) <= SLIP_SHARE)
 

@@ -1,7 +1,7 @@
 """The one reader of delimited text: tables to classify, lists of boxes, and graph files.
 
-Python's `csv` splits the cells and CleverCSV finds the delimiter. Rows keep their lines' numbers,
-for messages and for writing a table back as it was typed. NumPy is not loaded here.
+Python's `csv` splits the cells. Rows keep their lines' numbers, for messages and for writing a
+table back as it was typed. NumPy is not loaded here.
 """
 
 import csv
@@ -11,7 +11,9 @@ import json
 import re
 import zlib
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from copy import replace
 from dataclasses import dataclass
 from itertools import batched, chain, filterfalse, islice, pairwise
@@ -23,8 +25,8 @@ from hncseg.options import DELIMITERS
 
 GZIP_MAGIC = b"\x1f\x8b"
 WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# A file's layout is read from this many rows, and its delimiter from this many of their characters.
-OPENING_ROWS, SNIFFED = 500, 30_000
+# A file's layout is read from this many rows.
+OPENING_ROWS = 500
 # Rows converted at once: enough to hide Python's overhead, few enough to stay in the cache.
 BATCH_ROWS = 256
 # As a delimiter, this stands for any run of spaces and tabs.
@@ -126,7 +128,8 @@ class Rows:
 
     def delimited(self, delimiter: str | None = None) -> Rows:
         """Return the rows with this delimiter, or with the one that parts them most regularly."""
-        return replace(self, delimiter=delimiter or _sniffed(islice(self.lines(), OPENING_ROWS)))
+        lines = list(islice(filter(str.strip, self.lines()), OPENING_ROWS))
+        return replace(self, delimiter=delimiter or _most_regular(lines))
 
     def after(self, line: int, header: list[str] | None = None) -> Rows:
         """Return the rows below a line. Files that were joined repeat their `header`."""
@@ -183,14 +186,17 @@ def _misfits(records: Iterable[Record], fields: Sequence[Field]) -> Iterator[str
                 yield f"line {line}: {cell!r:.60} is not {field.expected}"
 
 
-def _sniffed(lines: Iterable[str]) -> str:
-    sample = "".join(lines)[:SNIFFED].encode(errors="replace").decode()
-    present = [delimiter for delimiter in DELIMITERS if delimiter in sample]
-    if len(present) < 2:
-        return next(iter(present), ",")
-    from clevercsv.consistency import ConsistencyDetector
-    from clevercsv.dialect import SimpleDialect
+def _most_regular(lines: list[str]) -> str:
+    """Return the delimiter that splits the most lines into the same number of cells.
 
-    dialects = [SimpleDialect(delimiter, '"', "") for delimiter in present]
-    scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
-    return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)
+    `csv.Sniffer` gives up at a title, and CleverCSV splits a cell such as 1,5 kg at its comma.
+    """
+
+    def agreement(delimiter: str) -> int:
+        widths: Counter[int] = Counter()
+        with suppress(csv.Error):  # a cell that runs on is named when the rows are read
+            widths.update(map(len, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)))
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    best = max(DELIMITERS, key=agreement)
+    return best if agreement(best) else ","

@@ -14,7 +14,7 @@ _SIGNS = re.compile(r"^(-?)[$€£¥][^\S\n]?|[^\S\n]?[$€£¥%]$", re.MULTILIN
 _CURRENCY = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|US[$]|R[$]|₹"
 _AMOUNT = r"[-+−]?[.,]?\d[\d.,'’\s]*?(?:[eE][-+]?\d+)?"
 # A unit starts with a letter or the like, and has digits only as powers, as in 3 kg/m2.
-_UNIT = r"(?![eE][-+]?\d)(?:[^\W\d_]|[°/‰₹\"″])(?:[^\s\d]|\d(?!\d)){0,15}"
+_UNIT = r"(?![eE][-+]?\d)(?:[^\W\d_]|[°/‰₹\"″])(?:[^\s\d]|\d(?!\d)){0,15}(?: [^\W\d]+)?"
 _QUANTITY = re.compile(rf"({_AMOUNT})\s?({_UNIT})|({_CURRENCY})\s?({_AMOUNT})")
 # A column's unit is judged on this many values. More kinds than this are words, as in addresses.
 JUDGED_VALUES, MOST_UNITS = 200, 4
@@ -68,7 +68,7 @@ def _split(cell: str) -> tuple[str, str]:
     found = _QUANTITY.fullmatch(cell)
     if not found:
         return cell, ""
-    unit = found[2] or found[3]
+    unit = re.sub(r"(?<=\w\w)s$", "", found[2] or found[3])  # 1 year, 2 years
     return found[1] or found[4], unit if re.match("[mM][A-Z]", unit) else unit.lower()
 
 

@@ -40,9 +40,11 @@ class Cells(NamedTuple):
         values = np.full((starts[-1], width, BLOCK), np.inf, np.float32)
         for cell, own in enumerate(members):
             lines = np.ascontiguousarray(points[own].T)
-            spreads = (lines - lines[:, :1]).std(axis=1)
+            # Rounded, so that the order of the rows does not choose among equal spreads.
+            varies = np.ptp(lines, axis=1) > 0
+            spreads = np.where(varies, lines.std(axis=1, dtype=float).round(5), -1)
             columns[cell] = np.argsort(-spreads, kind="stable")
-            widths[cell] = _rounded_up(max(np.count_nonzero(spreads), 1), STRIDE)
+            widths[cell] = _rounded_up(max(varies.sum(), 1), STRIDE)
             order = np.argsort(lines[columns[cell, 0]], kind="stable")
             lines = lines[columns[cell]][:, order]
             lows[cell], highs[cell] = lines.min(axis=1), lines.max(axis=1)

@@ -50,7 +50,7 @@ def wild_tails(values: Floats) -> list[Tail]:
     step = max(ROOM, 1 / (len(tame) - 1))
     ends = (0, -1, np.sum(distinct < low)), (-1, 1, np.sum(distinct > high))
     return [
-        Tail(tame[end], distinct[end], sign * min(count * step, 1) * np.ptp(tame))
+        Tail(tame[end], distinct[end], float(sign * min(count * step, 1) * np.ptp(tame)))
         for end, sign, count in ends
         if count
     ]

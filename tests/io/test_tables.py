@@ -99,6 +99,24 @@ def test_a_faulty_table_names_its_cause(content, cause):
         meaning(content)
 
 
+@pytest.mark.parametrize(
+    ("content", "row"),
+    [
+        ("x;y\n" + "1,5 kg;2,5 sq ft\n3,5 kg;1 sq ft\n" * 3, [1.5, 2.5]),
+        ("x\ty\n" + "a, b, c\t1 year\nd, e, f\t2 years\n" * 3, ["'a, b, c'", 1]),
+        ("x\n" + "".join(f"{n}0 mg\n" for n in range(1, 7)) + "placebo\n", ["'10 mg'"]),
+        ("x\n" + "01/02/2024\n01/03/2024\n" * 3, ["'01/02/2024'"]),
+    ],
+)
+def test_units_commas_and_doubtful_dates_inside_cells(content, row):
+    cells = read(content, None)
+    assert Features(cells).frame(cells).iloc[0].tolist() == row
+
+
+def test_a_code_for_a_gap_matches_with_any_decimals():
+    assert np.isnan(read("x\n-9999.00\n1.5\n", None, missing=("-9999",)).numbers(0)[0])
+
+
 def test_the_limit_counts_unpacked_bytes(monkeypatch):
     monkeypatch.setattr(tables, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="over the limit"):
