@@ -1,18 +1,22 @@
 """Measure SNC, sparse computation and clustering on tables.
 
-    python scripts/benchmarks/tables.py --data FOLDER compare few covertype sparse growth cluster
+    python scripts/benchmarks/tables.py --data FOLDER compare few covertype sparse commands cluster
 
 FOLDER/tables holds binary/*.csv and {adult,bank,covertype}.csv.gz, each with a column `label`.
-Times are CPU seconds on one thread. With `--cache`, an interrupted run goes on where it stopped.
+Times are CPU seconds on one thread, but for `commands`.
+With `--cache`, an interrupted run goes on where it stopped.
 """
 
 import argparse
 import resource
+import subprocess
+import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from time import process_time
+from time import perf_counter, process_time
 from unittest.mock import patch
 
 import numpy as np
@@ -150,35 +154,36 @@ def few(folder, cached):
     show("Few labels", runs.groupby(["labelled", "method"]).mean(), 2)
 
 
-def covertype_run(folder, method, n_rows=None):
-    X, y = load(folder, "CO2")
-    rows = np.random.default_rng(0).permutation(len(y))[:n_rows]
-    X_fit, X_new, y_fit, y_new = split(X.iloc[rows], y[rows], 0.4)
-    del X
-    model = {"SNC": SNC(), "Forest": RandomForestClassifier(), "HNC": HNCClustering(7)}[method]
+def covertype_run(folder, method):
+    X_fit, X_new, y_fit, y_new = split(*load(folder, "CO2"), 0.4)
+    model = {"SNC": SNC(), "Forest": RandomForestClassifier()}[method]
     SNC().fit(X_fit[:100], y_fit[:100])  # loads the compiled solver
     start = process_time()
-    if method == "HNC":
-        model.fit(pd.concat([X_fit, X_new]))
-        return {"seconds": process_time() - start, "GiB": peak_gib()}
     accuracy = 100 * np.mean(model.fit(X_fit, y_fit).predict(X_new) == y_new)
     return {"accuracy": accuracy, "seconds": process_time() - start, "GiB": peak_gib()}
 
 
 def covertype(folder, cached):
     """Class 1 against the rest, 60/40, with every default."""
-    runs = {name: cached(apart)(covertype_run, folder, name, None) for name in ("SNC", "Forest")}
+    runs = {name: cached(apart)(covertype_run, folder, name) for name in ("SNC", "Forest")}
     show("Covertype", pd.DataFrame(runs).T, 2)
 
 
-def growth(folder, cached):
-    """Time and memory on samples of covertype, each ten times the last."""
-    runs = {
-        (method, n_rows or 581_012): cached(apart)(covertype_run, folder, method, n_rows)
-        for method in ("SNC", "HNC")
-        for n_rows in (581, 5810, 58_101, None)
-    }
-    show("Growth", pd.DataFrame(runs).T, 2)
+def commands(folder, _):
+    """Wall seconds of whole commands on samples of covertype, with 60% of its 7 classes given."""
+    table = pd.read_csv(folder / "covertype.csv.gz").sample(frac=1, random_state=0)
+    table["label"] = table["label"].astype("Int64").where(np.arange(len(table)) % 5 < 3)
+    lines = {"classify": "--label label", "cluster": "--ignore label -k 7"}
+    seconds = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for n_rows in 581, 581, 5810, 58_101, len(table):  # the first compiles
+            table[:n_rows].to_csv(Path(scratch, "t.csv"), index=False)
+            for name, options in lines.items():
+                line = [sys.executable, "-m", "hncseg", name, "t.csv", "-q", "--overwrite"]
+                start = perf_counter()
+                subprocess.run(line + options.split(), cwd=scratch, check=True)
+                seconds.setdefault(name, {})[n_rows] = perf_counter() - start
+    show("Whole commands", pd.DataFrame(seconds))
 
 
 def grid(name, resolution):
@@ -257,7 +262,7 @@ def cluster(folder, _):
 
 
 def main():
-    parts = {part.__name__: part for part in (compare, few, covertype, sparse, growth, cluster)}
+    parts = {part.__name__: part for part in (compare, few, covertype, sparse, commands, cluster)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
