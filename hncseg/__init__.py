@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The public names are listed in __init__.pyi and load on first use, so that the command line
 # starts without NumPy and no command pays for another's libraries.

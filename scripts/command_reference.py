@@ -1,7 +1,5 @@
 """Rewrite the generated part of docs/commands.md from the commands' own help."""
 
-import inspect
-import itertools
 import re
 from pathlib import Path
 
@@ -22,24 +20,19 @@ def updated(page: str) -> str:
 
 
 def _section(command: click.Command, context: click.Context, described: dict[str, str]) -> str:
-    text, _, examples = inspect.cleandoc(command.help).partition("\n\n\b\n")
-    usage = " ".join(["hncseg", command.name, *command.collect_usage_pieces(context)])
+    usage = " ".join([command.name, *command.collect_usage_pieces(context)[1:]])
     rows = {p: _row(p, context) for p in command.params if isinstance(p, click.Option)}
-    own = [p for p, row in rows.items() if described.setdefault(row, command.name) == command.name]
-    parts = [f"## {command.name}", f"`{usage}`", text, f"```sh\n{examples}\n```"]
-    for heading, options in itertools.groupby(own, lambda p: getattr(p, "heading", "Option")):
-        parts.append("\n".join([f"| {heading} | |", "|---|---|", *map(rows.get, options)]))
-    for other in COMMANDS[: COMMANDS.index(command.name)]:
-        if names := [f"`{p.opts[0]}`" for p, row in rows.items() if described[row] == other]:
-            parts.append(f"As for [`{other}`](#{other}): {', '.join(names)}.")
-    return "\n\n".join(parts)
+    own = [row for row in rows.values() if described.setdefault(row, command.name) == command.name]
+    shared = [f"`{p.opts[0]}`" for p, row in rows.items() if row not in own]
+    parts = [f"## {command.name}", f"`{usage}`: {command.get_short_help_str(100)}", "\n".join(own)]
+    return "\n\n".join([*parts, *[f"As above: {', '.join(shared)}."] * bool(shared)])
 
 
 def _row(option: click.Option, context: click.Context) -> str:
     names = option.get_help_record(context)[0]
     meaning = re.sub(r"\s*\[default: (.*)\]", r" Default: \1.", option.help)
     meaning = re.sub(r"--[a-z-]+", r"`\g<0>`", meaning) + " Required." * option.required
-    return "| {} | {} |".format(*(cell.replace("|", r"\|") for cell in (f"`{names}`", meaning)))
+    return f"- `{names}`: {meaning}"
 
 
 if __name__ == "__main__":

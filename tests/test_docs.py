@@ -191,7 +191,7 @@ def test_the_reference_is_what_the_help_says():
 @pytest.mark.usefixtures("workspace")
 def test_the_reference_names_every_json_field(runs):
     page, name = command_reference.PAGE.read_text("utf-8"), runs[0].split()[0]
-    tables = re.findall(rf"^\| (?:Every command|`{name}`) \| \|\n.*?\n\n", page, re.M | re.S)
+    tables = re.findall(rf"^- (?:Every command|`{name}`): .*?\n(?! )", page, re.M | re.S)
     for line in runs:
         record = json.loads(hncseg(*line.split(), "--json").stdout)
         assert set(record) <= set(re.findall(r"`(\w+)`", "".join(tables)))

@@ -1,9 +1,11 @@
 """The spectral method of Shi and Malik: the second eigenvector, rounded to a set."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
 
 from hncseg.arrays import Floats, Integers, Mask
 from hncseg.cuts.best import required
@@ -77,7 +79,8 @@ def fiedler(
         raise InputError("the spectral method needs at least two nodes with weight")
     unit = degrees.sum() / q.sum() or 1.0  # of λ
     pencil = Pencil.of(graph, unit * q)
-    y = _best_to_round(graph, q, pencil.by_factors()) if factored else pencil.by_iteration()
+    with _libraries().limit(limits=1):  # the products are small, and waiting threads spin
+        y = _best_to_round(graph, q, pencil.by_factors()) if factored else pencil.by_iteration()
     y /= y[np.abs(y).argmax()]
     steps = y[graph.u] - y[graph.v]
     value = graph.weights @ steps**2 / (q @ y**2)
@@ -85,6 +88,14 @@ def fiedler(
     misfit = np.bincount(graph.u, flows, n) - np.bincount(graph.v, flows, n) - value * q * y
     residual = np.abs(misfit).max() / np.abs(pencil.mass * y).max()
     return Fiedler(y, 0.0 if pencil.is_below_shift(y) else float(value), float(residual))
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    """Find the BLAS of NumPy and of SciPy, which takes milliseconds."""
+    import scipy.linalg  # noqa: F401
+
+    return ThreadpoolController()
 
 
 def _best_to_round(graph: Graph, q: Floats, vectors: list[Floats]) -> Floats:

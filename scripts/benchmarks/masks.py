@@ -30,7 +30,7 @@ CLICK_RADIUS = 5  # the peers learn nothing from one pixel; hncseg gets just the
 
 
 def ours(image, hints):
-    return hncseg.segment(image, **vars(hints)).mask
+    return hncseg.segment(image, hints.fg, hints.bg, hints.box, hints.scribbles).mask
 
 
 def grabcut(image, hints):

@@ -55,7 +55,7 @@ class Sam:
 
 def ours(model):
     def method(image, hints):
-        result = hncseg.segment(image, **vars(hints), model=model)
+        result = hncseg.segment(image, hints.fg, hints.bg, hints.box, hints.scribbles, model=model)
         return result.mask, result.confidence
 
     return method
