@@ -13,6 +13,7 @@ from hncseg.io.raster import Raster
 from hncseg.options import MAX_CLASSES, STAINS
 from hncseg.pipeline.provenance import digest, state_of
 from hncseg.web.disk import Disk, check_writable, confidence_of, kinds_of, result_path, revision_of
+from hncseg.web.drafts import name_of
 from hncseg.web.earlier import COLOURS, blank_sketch, read_earlier
 from hncseg.web.gallery import Address, Gallery
 from hncseg.web.homes import scribbles_path
@@ -92,7 +93,7 @@ def status_of(gallery: Gallery, address: Address) -> dict[str, Any]:
         "revision": revision_of(job),
         "saved": Disk(gallery.template.outputs).is_saved(job),
         "result": result and str(state_of(result)),
-        "drafts": [path.name for _, path in drafts],
+        "drafts": [name_of(path) for _, path in drafts],
         "confidence": confidence_of(job),
     }
 

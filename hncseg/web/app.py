@@ -134,18 +134,19 @@ def cutout(number: int) -> ResponseReturnValue:
 
 @api.post("/pictures/<int:number>/draft")
 def draft(number: int) -> ResponseReturnValue:
-    """Keep a sketch if it is unsaved, and then delete the draft that it `replaces`."""
-    gallery, sketch, name = _gallery(), _sketch(), None
-    number, page = _address(number)
+    """Keep a sketch under a `name`, if it has one; then delete the drafts that it `replaces`."""
+    gallery, sketch, (number, page) = _gallery(), _sketch(), _address(number)
     source, fixed = gallery.plan.images[number].path, gallery.template.reading.page
     page = fixed if page is None else page
-    if _sent("unsaved"):
-        name = gallery.drafts.keep(source, page, {key: _sent(key) for key in DRAFT})
-    if _sent("replaces") != name:
-        gallery.drafts.drop(_sent("replaces"))
+    if not isinstance(replaces := _sent("replaces") or [], list):
+        raise InputError("the drafts to replace are a list of names")
+    if name := _sent("name"):
+        gallery.drafts.keep(source, page, name, {key: _sent(key) for key in DRAFT})
+    for each in replaces:
+        gallery.drafts.drop(source, page, each)
     if not gallery.teacher:
         gallery.names.note(source, page, sketch.caption.objects)
-    return {"name": name}
+    return {}
 
 
 @api.post("/pictures/<int:number>/save")

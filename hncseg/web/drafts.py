@@ -1,7 +1,7 @@
 """Unsaved work, kept on disk after each change.
 
-A draft is named by its content and replaces only the draft that it grew from. So two tabs on one
-picture never undo each other's.
+Each opening of a picture writes a draft under a name of its own. So two tabs on one picture never
+undo each other's.
 """
 
 import json
@@ -14,12 +14,12 @@ from typing import Any
 import platformdirs
 
 from hncseg.batch.plan import names_in
-from hncseg.errors import HncsegError
+from hncseg.errors import HncsegError, InputError
 from hncseg.io.atomic import write_whole
 from hncseg.pipeline.job import RECORDS
-from hncseg.pipeline.provenance import digest, place_of
+from hncseg.pipeline.provenance import place_of
 
-NAME = re.compile(r"(\w{32})-(\w+)-\w{32}\.json")  # of the picture, its page, and the content
+NAME = re.compile(r"(\w{32})-(\w+)-(\w{32})\.json")  # the picture, its page, the draft's name
 
 
 class Drafts:
@@ -29,24 +29,27 @@ class Drafts:
         spare = platformdirs.user_state_path("hncseg").resolve()
         self._folders = [place / "drafts" / mode for place in (home / RECORDS, spare)]
 
-    def keep(self, picture: Path, page: int | None, draft: dict[str, Any]) -> str:
-        """Write a draft, and return its name."""
-        content, faults = json.dumps(draft).encode(), []
-        for folder in self._folders:
-            name = f"{place_of(picture, folder)}-{page}-{digest(content)}.json"
+    def keep(self, picture: Path, page: int | None, name: str, draft: dict[str, Any]) -> None:
+        """Write a draft in the first place that takes it."""
+        content, paths, faults = json.dumps(draft).encode(), self._paths(picture, page, name), []
+        for path in paths:
             try:
-                write_whole(folder / name, content)
+                write_whole(path, content)
             except OSError as error:
                 faults.append(error.strerror)
             else:
-                return name
+                return _delete([other for other in paths if other != path])
         raise HncsegError(f"the draft cannot be written: {faults[0]}")
 
-    def drop(self, name: object) -> None:
+    def drop(self, picture: Path, page: int | None, name: str) -> None:
         """Delete a draft, if it is still there."""
-        for folder in self._folders if NAME.fullmatch(str(name)) else ():
-            with suppress(OSError):
-                (folder / str(name)).unlink()
+        _delete(self._paths(picture, page, name))
+
+    def _paths(self, picture: Path, page: int | None, name: str) -> list[Path]:
+        names = [f"{place_of(picture, folder)}-{page}-{name}.json" for folder in self._folders]
+        if not NAME.fullmatch(names[0]):
+            raise InputError("a draft's name has 32 letters or digits")
+        return [folder / each for folder, each in zip(self._folders, names, strict=True)]
 
     def listing(self) -> Listing:
         """Take one look at them all."""
@@ -77,6 +80,17 @@ class Listing:
         drafts = []
         for path in (path for own, path in self.of(picture) if own == page):
             with suppress(OSError, ValueError, TypeError):
-                draft = json.loads(path.read_bytes()) | {"name": path.name}
+                draft = json.loads(path.read_bytes()) | {"name": name_of(path)}
                 drafts.append((path.stat().st_mtime_ns, draft))
         return (draft for _, draft in sorted(drafts, key=lambda each: -each[0]))
+
+
+def name_of(draft: Path) -> str:
+    """Return the name that the page gave a draft."""
+    return draft.stem.rpartition("-")[2]
+
+
+def _delete(paths: Sequence[Path]) -> None:
+    for path in paths:
+        with suppress(OSError):
+            path.unlink()

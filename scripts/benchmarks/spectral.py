@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from pixel_problems import PHOTOS, geometric_mean, grey, print_row, seconds
 from scipy import sparse
 from scipy.sparse.linalg import eigsh
+from threadpoolctl import threadpool_limits
 
 import hncseg
 from hncseg.render.figures import encode_figure, ratio_chart
@@ -75,6 +76,7 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, help="a folder of JPEG photos, for scikit-image's")
     parser.add_argument("--charts", type=Path, default=Path("hncseg-out"))
     options = parser.parse_args()
+    threadpool_limits(1)  # as hncseg does for itself
     photos = sorted(options.data.rglob("*.jpg")) if options.data else PHOTOS
     for run in METHODS.values():
         run(graph_of("camera", 100))

@@ -57,8 +57,8 @@ def read_only(folder):
             path.chmod(0o755)
 
 
-def keep(page, replaces=None, **sketch):
-    return page.ask("draft", sent={"unsaved": True, "replaces": replaces}, **sketch).json
+def keep(page, name="a" * 32, replaces=(), **sketch):
+    return page.ask("draft", sent={"name": name, "replaces": replaces}, **sketch).json
 
 
 def drafts(page):
@@ -77,9 +77,9 @@ def test_a_full_disk_changes_no_file_and_the_save_can_be_repeated(page, room):
 
 
 def test_a_full_disk_leaves_the_earlier_draft_and_says_so(page):
-    name = keep(page, strokes=[DAB])["name"]
+    keep(page, strokes=[DAB])
     with full_disk(0):
-        refused = keep(page, name, strokes=[DAB, EDGE])
+        refused = keep(page, strokes=[DAB, EDGE])
     assert "the draft cannot be written" in refused["error"]
     assert drafts(page) == [[DAB["points"]]]
 
@@ -90,29 +90,29 @@ def test_work_for_a_read_only_folder_is_refused_early_and_kept_for_another(edit,
     page.ask("cutout", strokes=[DAB])  # so that all is compiled and imported
     with read_only("out"):
         assert page.open()["warning"] == "nothing can be saved in out: Permission denied"
-        assert keep(page, strokes=[DAB])["name"]
+        assert keep(page, strokes=[DAB]) == {}
         assert "Permission denied" in page.save(strokes=[DAB]).json["error"]
     assert not tree("out")
     assert drafts(edit("cat.png", output="elsewhere")) == [[DAB["points"]]]
 
 
 def test_two_tabs_keep_a_draft_each(page):
-    first = keep(page, strokes=[DAB])["name"]
-    for stroke in DAB, EDGE:
-        keep(page, first, strokes=[DAB, stroke])
+    keep(page, strokes=[DAB])
+    for name, stroke in ("b" * 32, DAB), ("c" * 32, EDGE):
+        keep(page, name, replaces=["a" * 32], strokes=[DAB, stroke])
     assert sorted(map(len, drafts(page))) == [2, 2]
 
 
-def test_only_a_draft_can_be_deleted(page):
-    keep(page, strokes=[DAB])
-    keep(page, "../../../../cat.png", strokes=[EDGE])
-    assert Path("cat.png").exists()
+def test_a_drafts_name_is_no_path(page):
+    for wrong in {"name": "/../x"}, {"name": None, "replaces": ["/../x"]}, {"replaces": 7}:
+        assert "name" in keep(page, **wrong)["error"]
+    assert list(tree(".")) == ["cat.png"]
 
 
 def test_a_damaged_draft_is_passed_over(page):
     for text in ("{", "[]", '{"sketch": 7}'):
-        name = keep(page, strokes=[DAB])["name"]
-        next(Path("out").rglob(name)).write_text(text)
+        keep(page, strokes=[DAB])
+        next(Path("out").rglob("*aaa.json")).write_text(text)
         assert drafts(page) == []
 
 

@@ -156,3 +156,16 @@ def test_a_picture_that_changes_under_the_page_is_shown_anew_and_its_strokes_off
     save("scene.png", scene()[::-1, :, ::-1])
     editor.notice("has changed on disk").get_by_role("button", name="Use it").click()
     assert marks(editor, LEFT) == [1]
+
+
+def test_a_reload_before_the_servers_answer_leaves_one_draft(editor):
+    page = editor.page
+    page.on("dialog", lambda dialog: dialog.accept())
+    for point in LEFT, RIGHT:
+        page.route("**/draft", lambda route: (route.fetch(), route.abort()), times=1)
+        with page.expect_event("requestfailed"):
+            editor.draw("Object", point)
+        page.reload()
+        editor.says("Draft kept")
+    assert marks(editor, LEFT, RIGHT) == [1, 1]
+    assert len([*Path("out/.hncseg/drafts").rglob("*.json")]) == 1

@@ -77,13 +77,15 @@ def test_moving_through_a_folder_asks_about_unsaved_work(serve, new_page):
 
 
 def test_replacing_other_work_asks_first(editor):
-    mine = save("out/scene_mask.png").read_bytes()
+    mine = save("out/scene_mask.png", scene()).read_bytes()
+    editor.says("Differs on disk")
     for answer in ("Cancel", "Replace"):
         assert Path("out/scene_mask.png").read_bytes() == mine
         editor.page.keyboard.press("Control+s")
         expect(editor.page.get_by_role("dialog")).to_contain_text("out/scene_mask.png")
         editor.button(answer).click()
-        expect(editor.page.locator("#state")).to_have_text("" if answer == "Cancel" else "Saved")
+        editor.says("Differs on disk" if answer == "Cancel" else "Saved")
+        editor.frame()
     assert load("out/scene_mask.png").shape == scene().shape[:2]
 
 

@@ -14,17 +14,19 @@ export class Keeping {
   offers = [];
   /** Whether the work began with a draft. */
   isResumed = false;
+  /** Whether the server has written a draft of this work, perhaps not the latest. */
+  hasDraft = false;
 
   #work;
   #saved; // {sketch, revision}; without a revision, just where the work began
-  #kept = { sketch: null, name: null }; // the draft that the server has confirmed
-  #key;
+  #name = crypto.randomUUID().replaceAll("-", ""); // of this work's draft
+  #kept = null; // the sketch that the server has as that draft; undefined if that is in doubt
+  #replaced = []; // the names of drafts that can go once this one is up to date
   #saves = 0;
 
   constructor(work, revision) {
     this.#work = work;
     this.#saved = { sketch: work.sketch, revision };
-    this.#key = `${work.about.key} ${crypto.randomUUID()}`;
     this.status = work.about.status;
   }
 
@@ -38,11 +40,7 @@ export class Keeping {
   }
 
   get isDrafted() {
-    return this.#kept.sketch === this.#work.sketch;
-  }
-
-  get hasDraft() {
-    return Boolean(this.#kept.name);
+    return this.#kept === this.#work.sketch;
   }
 
   /** Whether another tab or program has saved other strokes. */
@@ -71,7 +69,8 @@ export class Keeping {
   resume() {
     const { key, drafts, picture } = this.#work.about;
     const own = stashed(key);
-    this.offers = [...own, ...drafts.filter(({ name }) => !own.some((d) => d.name === name))];
+    const outdated = own.flatMap(({ name, replaces }) => [name, ...replaces]);
+    this.offers = [...own, ...drafts.filter(({ name }) => !outdated.includes(name))];
     const [newest] = this.offers;
     this.isResumed = newest?.picture === picture && newest.revision === this.#saved.revision;
     if (this.isResumed) this.accept(newest);
@@ -81,14 +80,13 @@ export class Keeping {
   accept(draft) {
     const work = this.#work;
     const fits = draft.width === work.width && draft.height === work.height;
-    this.offers = this.offers.filter((each) => each !== draft);
+    this.#retire(draft);
     work.commit(fits ? draft.sketch : { ...draft.sketch, base: null });
-    this.keep().then(() => this.#kept.name && this.#drop(draft));
   }
 
   decline(draft) {
-    this.offers = this.offers.filter((each) => each !== draft);
-    this.#drop(draft);
+    this.#retire(draft);
+    this.keep();
     this.#work.changed();
   }
 
@@ -99,8 +97,8 @@ export class Keeping {
 
   /** Bring the draft up to date. */
   keep() {
-    const isPending = this.isUnsaved && !this.isDrafted;
-    stash(this.#key, isPending ? { ...this.draft, name: this.#kept.name } : null);
+    const pending = { ...this.draft, name: this.#name, replaces: this.#replaced };
+    stash(this.#work.about.key + this.#name, this.isUnsaved && !this.isDrafted ? pending : null);
     return this.#write();
   }
 
@@ -114,7 +112,7 @@ export class Keeping {
       this.#saved = { sketch, revision: this.receipt.revision };
       Object.assign(this, { status: this.receipt.status, differs: false });
       this.#saves++;
-      this.#kept.sketch = undefined; // any draft is from before this revision
+      this.#kept &&= undefined; // any draft is from before this revision
       await this.keep();
     } finally {
       this.isSaving = false;
@@ -124,34 +122,33 @@ export class Keeping {
 
   /** Ask what the disk holds now. */
   look = coalesce(async () => {
-    const [work, saves, { name }] = [this.#work, this.#saves, this.#kept];
+    const [work, saves, kept] = [this.#work, this.#saves, this.#kept];
     const status = await work.attempt("status", work.link.status());
     if (!status || this.isSaving || saves !== this.#saves) return;
     this.status = status;
-    if (name && name === this.#kept.name && !status.drafts.includes(name)) {
-      this.#kept = { sketch: null, name: null };
-    }
+    if (kept && kept === this.#kept && !status.drafts.includes(this.#name)) this.#kept = undefined;
     this.keep();
     work.changed();
   });
 
   #write = coalesce(async () => {
-    const [work, draft, unsaved] = [this.#work, this.draft, this.isUnsaved];
-    const sketch = unsaved ? draft.sketch : null;
-    if (sketch === this.#kept.sketch) return;
-    const sent = { ...draft, unsaved, replaces: this.#kept.name };
-    const answer = await work.attempt("draft", work.link.draft(sent));
-    if (!answer) return;
-    this.#kept = { sketch, name: answer.name };
+    const [work, draft, replaced] = [this.#work, this.draft, this.#replaced];
+    const sketch = this.isUnsaved ? draft.sketch : null;
+    if (sketch === this.#kept && !replaced.length) return;
+    const name = sketch && this.#name;
+    const replaces = sketch ? replaced : [...replaced, this.#name];
+    this.#kept = undefined;
+    if (!(await work.attempt("draft", work.link.draft({ ...draft, name, replaces })))) return;
+    [this.#kept, this.hasDraft] = [sketch, Boolean(sketch)];
+    this.#replaced = this.#replaced.slice(replaced.length);
     this.keep();
     work.changed();
   });
 
-  #drop({ key, name }) {
-    const { link, sketch } = this.#work;
-    if (key) stash(key, null);
-    if (name && name !== this.#kept.name) {
-      this.#work.attempt("draft", link.draft({ sketch, replaces: name }));
-    }
+  #retire(draft) {
+    this.offers = this.offers.filter((each) => each !== draft);
+    if (!draft.name) return; // it was pasted
+    this.#replaced = [...this.#replaced, draft.name, ...(draft.replaces ?? [])];
+    stash(this.#work.about.key + draft.name, null);
   }
 }

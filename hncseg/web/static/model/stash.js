@@ -9,12 +9,12 @@ export function stash(key, draft) {
   }
 }
 
-/** Return the drafts under keys that start so, each with its `key`. */
+/** Return the drafts under keys that start so. */
 export function stashed(prefix) {
   try {
     return Object.entries(localStorage)
       .filter(([key]) => key.startsWith(prefix))
-      .map(([key, text]) => ({ ...JSON.parse(text), key }));
+      .map(([, text]) => JSON.parse(text));
   } catch {
     return [];
   }
