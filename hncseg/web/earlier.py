@@ -1,13 +1,14 @@
 """The sketch that a picture starts with: its saved work, its boxes, or the examples' classes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import replace
+from itertools import cycle
 from typing import NamedTuple
 
 from hncseg.batch.examples import Lessons
 from hncseg.errors import InputError
 from hncseg.image.hints import BACKGROUND, MOST_LABELS, OBJECT, MarkedObject
-from hncseg.io.boxes import UNNAMED
+from hncseg.io.boxes import UNNAMED, Boxed
 from hncseg.io.caption import BACKGROUND_COLOUR, Caption
 from hncseg.io.images import read_image
 from hncseg.io.scribbles import read_scribbles
@@ -38,15 +39,7 @@ def blank_sketch(job: Job, lessons: Lessons | None) -> Sketch:
     if lessons:
         objects = _classes(lessons, ())
     elif boxed := job.extras.boxed:
-        if len(boxed.boxes) >= MOST_LABELS:
-            raise InputError(f"{job.name} has over {MOST_LABELS - 1} boxes, the editor's limit")
-        names, labels = job.extras.categories, [OBJECT, *range(BACKGROUND + 1, MOST_LABELS + 1)]
-        ids = [each["category_id"] for each in boxed.members]
-        objects = [
-            MarkedObject(label, box, 0, names[k] * (names[k] != UNNAMED), _colour(labels[at]))
-            for label, box, k in zip(labels, boxed.boxes, ids, strict=False)
-            for at in [list(names).index(k) % len(labels)]
-        ]
+        objects = _boxed(boxed, job.extras.categories, job.name)
     channels, stain = tuple(job.reading.channels), job.reading.stain
     caption = Caption(None, tuple(objects), bool(lessons), channels=channels, stain=stain)
     return Sketch(Drawing(), caption)
@@ -78,6 +71,21 @@ def read_earlier(document: Document, blank: Caption, lessons: Lessons | None) ->
     sketch = Sketch(Drawing(caption.encode(labels) if caption.drawn else None), caption)
     is_own = caption.picture == document.fingerprint
     return Earlier(sketch, revision if is_own else None, bool(stored) and not is_own)
+
+
+def _boxed(boxed: Boxed, categories: Mapping[int, str], name: str) -> list[MarkedObject]:
+    """Return an object for each box, with a colour for each category."""
+    labels = [OBJECT, *range(BACKGROUND + 1, MOST_LABELS + 1)]
+    if len(boxed.boxes) > len(labels):
+        raise InputError(f"{name} has over {len(labels)} boxes, the editor's limit")
+    looks = {
+        number: ("" if kind == UNNAMED else kind, _colour(label))
+        for (number, kind), label in zip(categories.items(), cycle(labels))
+    }
+    return [
+        MarkedObject(label, box, 0.0, *looks[members["category_id"]])
+        for label, box, members in zip(labels, boxed.boxes, boxed.members, strict=False)
+    ]
 
 
 def _classes(lessons: Lessons, drawn: Sequence[int]) -> list[MarkedObject]:

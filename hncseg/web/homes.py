@@ -50,7 +50,7 @@ class Homes:
         for place, stem in self._choices(number):
             if traces := self._traces(place, stem):
                 found = self._moved(job, place, stem)
-                if found.outputs == job.outputs or _is_own(found, traces[0], fingerprint):
+                if _is_own(found, traces[0], fingerprint):
                     return found
         return job
 

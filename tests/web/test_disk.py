@@ -164,6 +164,13 @@ def test_a_copy_under_the_same_name_does_not_take_anothers_work(edit):
     assert page.open(1)["earlier"] is None and not page.is_saved(1)
 
 
+def test_a_namesakes_results_do_not_hide_a_pictures_own_work(edit):
+    save("ph/c.png", photo(seed=1)), save("ph/sub/c.png")
+    for number in range(2):
+        edit("ph").save(number, strokes=[DAB])
+    assert edit("ph/sub/c.png").open()["earlier"]["revision"]
+
+
 def test_the_first_releases_work_is_found_in_a_subfolder(edit):
     shutil.copytree(RELEASED / "edit", "out/sub")
     Path("ph/sub").mkdir(parents=True)
