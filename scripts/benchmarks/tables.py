@@ -179,9 +179,11 @@ def commands(folder, _):
         for n_rows in 581, 581, 5810, 58_101, len(table):  # the first compiles
             table[:n_rows].to_csv(Path(scratch, "t.csv"), index=False)
             for name, options in lines.items():
-                line = [sys.executable, "-m", "hncseg", name, "t.csv", "-q", "--overwrite"]
+                line = [sys.executable, "-m", "hncseg", name, "t.csv", "-q", "-o", "-"]
                 start = perf_counter()
-                subprocess.run(line + options.split(), cwd=scratch, check=True)
+                subprocess.run(
+                    line + options.split(), cwd=scratch, check=True, stdout=subprocess.PIPE
+                )
                 seconds.setdefault(name, {})[n_rows] = perf_counter() - start
     show("Whole commands", pd.DataFrame(seconds))
 
