@@ -104,7 +104,7 @@ output_options = shared.options(
     shared.output("--plot", is_flag=True, help="Also draw the rows on their leading components."),
     shared.overwrite_option,
     shared.output("--json", "as_json", is_flag=True, help="Print the result as a JSON object."),
-    shared.output("--quiet", "-q", is_flag=True, help="Print only errors."),
+    shared.quiet_option,
     into=("output", shared.Output),
 )
 
