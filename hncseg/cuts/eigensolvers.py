@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 SHIFT = 1e-13
 TOLERANCE = 1e-4
 BASIS, MOST_RESTARTS = 10, 30  # photographs need one or two
+SMALL = 5000  # nodes, up to which a basis twice as large costs nothing and gives more digits
 BLENDS = 5
 # LOBPCG's tolerance is on the residual itself, and not on its share of the eigenvalue.
 RESIDUAL, MOST_ITERATIONS = 1e-6, 3000
@@ -70,7 +71,8 @@ class Pencil:
 
         found = []
         with suppress(linalg.ArpackError):
-            settings = {"ncv": min(BASIS, len(q)), "tol": TOLERANCE, "maxiter": MOST_RESTARTS}
+            size = min(BASIS * (1 + (len(q) <= SMALL)), len(q))
+            settings = {"ncv": size, "tol": TOLERANCE, "maxiter": MOST_RESTARTS}
             found = [solve(linalg.eigsh(inverse, 1, v0=self._start(), **settings)[1][:, 0])]
         if found and not self.is_below_shift(found[0]):
             return found

@@ -63,6 +63,7 @@ def test_components_are_parted_without_a_cut():
 
 def test_an_eigensolver_that_runs_out_of_iterations_says_so(monkeypatch):
     monkeypatch.setattr(eigensolvers, "BASIS", 2)
+    monkeypatch.setattr(eigensolvers, "SMALL", 0)
     monkeypatch.setattr(eigensolvers, "TOLERANCE", 1e-15)
     monkeypatch.setattr(eigensolvers, "MOST_RESTARTS", 1)
     with pytest.raises(hncseg.ConvergenceError):
