@@ -22,7 +22,7 @@ def banded(serve, new_page):
     page = new_page()
     levels = {"body": BANDS.repeat(30).tobytes() * 160, "headers": {"Grid-Width": "240"}}
     page.route("**/levels", lambda route: route.fulfill(**levels))
-    page.route("**/outline", lambda route: None)  # never answered, so the chain's mask stays
+    page.route("**/outline", lambda route: route.fulfill(status=204))  # so the chain's mask stays
     page.route("**/activity", lambda route: None)
     return Editor(page, serve(), "draft")
 
@@ -38,6 +38,7 @@ def test_dragging_grows_the_mask_without_asking_the_server(banded):
     track = page.locator("#slider").bounding_box()
     page.mouse.move(track["x"] + track["width"] / 3, track["y"] + 30)
     page.mouse.down()
+    banded.frame()
     page.on("request", lambda request: requests.append(request.url))
     for share in (0, 0.25, 0.45, 0.65, 1, 0.502):
         page.mouse.move(track["x"] + share * track["width"], track["y"] + 30)
