@@ -143,5 +143,5 @@ def _draw(axes: Axes, rgb: Array, inches: float | None) -> None:
     """Draw a picture so many inches long, or as it is. Pillow resamples several times as fast."""
     if inches and (scale := inches * DPI / max(rgb.shape[:2])) < 1:
         size = [max(1, round(side * scale)) for side in rgb.shape[1::-1]]
-        rgb = np.asarray(Image.fromarray(rgb).resize((size[0], size[1]), Image.Resampling.BOX))
+        rgb = np.asarray(Image.fromarray(rgb).resize((size[0], size[1]), Image.Resampling.HAMMING))
     axes.imshow(rgb, interpolation="nearest" if inches else None)
