@@ -15,7 +15,7 @@ def as_corrected(job: Job[SegmentExtras]) -> tuple[Job, Caption] | None:
 
     That is only if the editor saved them for these very bytes, and with this job's options.
     """
-    path = job.outputs.home / job.outputs.name("scribbles", ".png")
+    path = job.outputs.scribbles
     try:
         record, caption = record_of(path), Caption.read(path)
     except InputError:

@@ -15,7 +15,7 @@ from hncseg.batch.pairing import SCRIBBLES_ENDING
 from hncseg.errors import InputError
 from hncseg.io.caption import Caption
 from hncseg.pipeline.job import RECORDS, stem_of
-from hncseg.pipeline.provenance import digest
+from hncseg.pipeline.provenance import digest, way_to
 
 
 class Marked(NamedTuple):
@@ -82,8 +82,7 @@ def pointer_of(scribbles: Path) -> Path:
 def encode_pointer(picture: Path, folder: Path) -> bytes:
     """Return such a file, for scribbles in this folder."""
     picture = picture.resolve()
-    way = os.path.relpath(picture, folder) if picture.anchor == folder.anchor else picture
-    return json.dumps({"way": Path(way).as_posix(), "content": digest(picture)}).encode()
+    return json.dumps({"way": way_to(picture, folder), "content": digest(picture)}).encode()
 
 
 def _pointed_to(scribbles: Path) -> Sequence[Path]:

@@ -103,6 +103,11 @@ class Outputs:
         """The folder's real path."""
         return (self.base / self.folder).resolve()
 
+    @property
+    def scribbles(self) -> Path:
+        """Where the editor keeps the picture's scribbles."""
+        return self.home / self.name("scribbles", ".png")
+
     def is_file(self, kind: str) -> bool:
         """Tell whether `file` is the name of this kind, or of the mask that it replaces."""
         first = self.kinds[0]

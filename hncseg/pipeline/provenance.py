@@ -160,8 +160,13 @@ def state_of(source: Source) -> object:
     return digest(source)
 
 
-def place_of(file: Path, home: Path) -> str:
-    """Return the digest of the way to a file from a folder, given by its real path."""
+def way_to(file: Path, home: Path) -> str:
+    """Return the way to a file from a folder, given by its real path, with forward slashes."""
     file = file.resolve()
     way = os.path.relpath(file, home) if file.anchor == home.anchor else str(file)
-    return digest(os.fsencode(way.replace(os.sep, "/")))
+    return way.replace(os.sep, "/")
+
+
+def place_of(file: Path, home: Path) -> str:
+    """Return the digest of the way to a file from a folder."""
+    return digest(os.fsencode(way_to(file, home)))

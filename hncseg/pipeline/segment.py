@@ -128,10 +128,10 @@ def _facts_of_pages(slices: list[dict[str, Any]]) -> dict[str, Any]:
 def _notes_on_saved_strokes(job: Job) -> list[str]:
     """Point out the editor's work on this picture, if the run goes without it."""
     outputs = job.outputs
-    name = outputs.name("scribbles", ".png")
-    if job.hints.scribbles or outputs.file or not (outputs.home / name).is_file():
+    if job.hints.scribbles or outputs.file or not outputs.scribbles.is_file():
         return []
-    return [f"The strokes in {outputs.folder / name} are not used without --scribbles."]
+    typed = outputs.folder / outputs.scribbles.name
+    return [f"The strokes in {typed} are not used without --scribbles."]
 
 
 def _notes_on_clicks(pages: list[Page]) -> list[str]:

@@ -16,7 +16,6 @@ from hncseg.web.disk import Disk, check_writable, confidence_of, kinds_of, resul
 from hncseg.web.drafts import name_of
 from hncseg.web.earlier import COLOURS, blank_sketch, read_earlier
 from hncseg.web.gallery import Address, Gallery
-from hncseg.web.homes import scribbles_path
 from hncseg.web.sketch import Sketch
 
 
@@ -54,7 +53,7 @@ def about_picture(gallery: Gallery, number: int, page: int | None) -> dict[str, 
     try:
         earlier = read_earlier(document, blank.caption, lessons)
     except InputError as error:
-        warning = f"the scribbles in {scribbles_path(job).name} cannot be used: {error}"
+        warning = f"the scribbles in {job.outputs.scribbles.name} cannot be used: {error}"
     try:
         check_writable(job, kinds_of(blank.caption, job))
     except InputError as error:
@@ -67,7 +66,7 @@ def about_picture(gallery: Gallery, number: int, page: int | None) -> dict[str, 
         "width": document.raster.shape[1],
         "height": document.raster.shape[0],
         "picture": document.fingerprint,
-        "key": digest(os.fsencode(f"{scribbles_path(job)} {job.reading.page} {gallery.mode}")),
+        "key": digest(os.fsencode(f"{job.outputs.scribbles} {job.reading.page} {gallery.mode}")),
         "views": _views(document.raster),
         "blank": blank.to_json(),
         "earlier": earlier

@@ -13,7 +13,7 @@ from hncseg.pipeline.job import RUN_FILES, Job, Outputs
 from hncseg.pipeline.provenance import Recipe, digest, place_of
 from hncseg.pipeline.records import Record, record_of
 from hncseg.pipeline.writing import refuse_inputs
-from hncseg.web.homes import SCRIBBLES, scribbles_path
+from hncseg.web.homes import SCRIBBLES
 
 MAX_NAME_BYTES = 255  # on every usual file system
 
@@ -40,12 +40,12 @@ class Disk:
     def is_saved(self, job: Job) -> bool:
         """Tell whether the scribbles are there with all that was made from them, all unchanged."""
         with suppress(InputError, OSError):
-            if caption := Caption.read(scribbles_path(job)):
+            if caption := Caption.read(job.outputs.scribbles):
                 return self._is_whole(job, caption)
         return False
 
     def _is_whole(self, job: Job, caption: Caption) -> bool:
-        path, source, kinds = scribbles_path(job), Path(job.name), kinds_of(caption, job)
+        path, source, kinds = job.outputs.scribbles, Path(job.name), kinds_of(caption, job)
         if (own := record_of(path, quick=True)) is None:  # the first release kept no records
             return all(1 in map(results_version, _files(job.outputs, kind)) for kind in kinds)
         is_newer = source.stat().st_mtime_ns > path.stat().st_mtime_ns
@@ -70,7 +70,7 @@ class Disk:
 
 def revision_of(job: Job) -> str | None:
     """Return the digest of the scribbles, if there are any."""
-    return digest(path) if (path := scribbles_path(job)).is_file() else None
+    return digest(path) if (path := job.outputs.scribbles).is_file() else None
 
 
 def result_path(job: Job) -> Path | None:
@@ -94,7 +94,7 @@ def check_writable(job: Job, kinds: tuple[str, ...]) -> None:
     """Refuse a picture that no save can succeed for, so that nobody draws in vain."""
     outputs = job.outputs
     refuse_inputs(outputs, outputs.names(*kinds, SCRIBBLES))
-    if len(os.fsencode(scribbles_path(job).name)) > MAX_NAME_BYTES:
+    if len(os.fsencode(job.outputs.scribbles.name)) > MAX_NAME_BYTES:
         raise InputError(f"{job.name}: the name is too long to name results after; shorten it")
     nearest = next(each for each in (outputs.home, *outputs.home.parents) if each.exists())
     try:

@@ -15,7 +15,6 @@ from hncseg.io.scribbles import read_scribbles
 from hncseg.pipeline.job import Job
 from hncseg.pipeline.provenance import digest
 from hncseg.web.document import Document, drawn_in
-from hncseg.web.homes import scribbles_path
 from hncseg.web.sketch import Drawing, Sketch
 
 # For each label in turn. Red is the background's, and comes once.
@@ -47,7 +46,7 @@ def blank_sketch(job: Job, lessons: Lessons | None) -> Sketch:
 
 def read_earlier(document: Document, blank: Caption, lessons: Lessons | None) -> Earlier | None:
     """Read the picture's scribbles file, whichever program made it; None if there is none."""
-    path, limit = scribbles_path(document.job), document.job.reading.max_megapixels
+    path, limit = document.job.outputs.scribbles, document.job.reading.max_megapixels
     if not path.is_file():
         return None
     revision, stored = digest(path), Caption.read(path)

@@ -38,7 +38,7 @@ class Address(NamedTuple):
 
 
 class ChangedError(HncsegError):
-    """A request is about pixels that the file no longer has."""
+    """A request is about other pixels than the file has."""
 
 
 class Gallery:

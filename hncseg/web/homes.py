@@ -23,11 +23,6 @@ TRACES = ("_scribbles.png", "_mask.png", "_labels.tif")  # one of which any work
 PAGE_FOLDER = re.compile(r"(.*)_page_(\d+)")
 
 
-def scribbles_path(job: Job) -> Path:
-    """Return where a picture's scribbles are kept."""
-    return job.outputs.home / job.outputs.name(SCRIBBLES, ".png")
-
-
 def listed_name(job: Job) -> str:
     """Return the picture's path within the folder that was given, as a data set has it."""
     place = job.outputs.place
@@ -63,7 +58,7 @@ class Homes:
             for place, stem in self._choices(number)
             for folder in (place / f"{stem}_page_{page}", place)[:: -1 if is_fixed else 1]
         ]
-        captions = ((home, Caption.read(scribbles_path(home))) for home in homes)
+        captions = ((home, Caption.read(home.outputs.scribbles)) for home in homes)
         own = (h for h, c in captions if c and c.picture == fingerprint and c.page in (None, page))
         return next(own, homes[0])
 
@@ -111,7 +106,7 @@ def _is_own(job: Job, trace: str, fingerprint: str | None) -> bool:
     """The first release kept no records, but its scribbles have the fingerprint too."""
     if record := record_of(job.outputs.home / trace, quick=True):
         return not set(Recipe(job).places).isdisjoint(record.made.places)
-    caption = Caption.read(scribbles_path(job))
+    caption = Caption.read(job.outputs.scribbles)
     return caption is not None and fingerprint in (None, caption.picture)
 
 

@@ -23,7 +23,7 @@ from hncseg.pipeline.segment import encode_found, outcome_of
 from hncseg.pipeline.writing import Result, obstacles, write_results
 from hncseg.web.command import segment_command
 from hncseg.web.disk import check_writable, is_labelled, kinds_of, records_of
-from hncseg.web.homes import SCRIBBLES, listed_name, scribbles_path
+from hncseg.web.homes import SCRIBBLES, listed_name
 from hncseg.web.sketch import Sketch
 from hncseg.web.solver import Solved, Solver
 
@@ -58,7 +58,7 @@ def save(
     check_writable(solver.job, kinds_of(sketch.caption, solver.job))
     if (solved := solver.solved(sketch)) is None:
         raise InputError("there is nothing to learn from yet: draw on two classes")
-    job, path = _job_of(solved, solver.document.made), scribbles_path(solved.job)
+    job, path = _job_of(solved, solver.document.made), solved.job.outputs.scribbles
     outputs, drawn = job.outputs, solved.caption.encode(solved.strokes)
     outcome = outcome_of(job, [Page(solver.raster, solved.hints)], [solved.result])
     results = [Result(outputs.name(k, f.suffix), k, f.content) for k, f in outcome.files.items()]
@@ -107,7 +107,7 @@ def _job_of(solved: Solved, made: Provenance) -> Job:
     return replace(
         job,
         outputs=replace(outputs, kinds=kinds),
-        hints=HintSources(scribbles=scribbles_path(job)),
+        hints=HintSources(scribbles=job.outputs.scribbles),
         extras=SegmentExtras(
             categories=numbered(names) if "coco" in kinds and any(names) else None
         ),

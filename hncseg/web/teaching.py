@@ -15,7 +15,6 @@ from hncseg.io.caption import Caption
 from hncseg.pipeline.job import Job
 from hncseg.pipeline.provenance import state_of
 from hncseg.web.activity import Activity
-from hncseg.web.homes import scribbles_path
 
 
 class Teacher:
@@ -35,7 +34,7 @@ class Teacher:
         output = self.folders[-1]
         marked = marked_among([each for each in self.folders if each.is_dir()], output)
         others = [
-            m for m in marked if not (m.is_blank or is_same(m.scribbles, scribbles_path(job)))
+            m for m in marked if not (m.is_blank or is_same(m.scribbles, job.outputs.scribbles))
         ]
         states = [(state_of(each.picture), state_of(each.scribbles)) for each in others]
         named = Lessons.of(marked)
